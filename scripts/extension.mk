@@ -1,0 +1,52 @@
+# The PGXS build of the extension. The top Makefile runs it from a folder under build/.
+
+root := ../..
+version := $(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" $(root)/extension/pg_purse.control)
+sources := $(sort $(wildcard $(root)/extension/core/*.cpp $(root)/extension/pg/*.cpp))
+sql_parts := $(sort $(wildcard $(root)/sql/schema/*.sql)) $(sort $(wildcard $(root)/sql/api/*.sql))
+
+MODULE_big = pg_purse
+OBJS = $(sources:$(root)/extension/%.cpp=%.o)
+EXTENSION = pg_purse
+DATA_built = pg_purse--$(version).sql
+DATA = $(wildcard $(root)/sql/updates/*.sql)
+
+# The server's headers are system headers here, so that warnings are about our code only.
+PG_CPPFLAGS = -I$(root)/extension -isystem $(shell $(PG_CONFIG) --includedir-server)
+PG_CXXFLAGS = -std=c++17 -O2 -fPIC -Wall -Wextra -Wno-unused-parameter -fvisibility-inlines-hidden \
+	-fno-semantic-interposition $(EXTRA_CXXFLAGS)
+
+# Bitcode serves only the JIT's inlining, which gains nothing on these functions and would require clang.
+override with_llvm = no
+override srcdir = .
+
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+# PGXS names the compiler that built the server, which a binary distribution may not ship.
+ifeq ($(shell command -v $(firstword $(CXX))),)
+CXX = c++
+override CXXFLAGS := $(filter-out -fexcess-precision=%,$(CXXFLAGS)) # GCC 12 has it for C only
+endif
+override COMPILER = $(CXX) $(CXXFLAGS)
+
+# The server loads libraries into one namespace. Hiding C++ symbols at link time works on every version, whereas
+# -fvisibility=hidden would also hide the entry points on PostgreSQL 15, whose headers do not mark them.
+ifeq ($(PORTNAME),linux)
+SHLIB_LINK += -Wl,--version-script=$(root)/scripts/extension.map
+endif
+
+$(OBJS): %.o: $(root)/extension/%.cpp $(root)/scripts/extension.mk
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
+
+pg_purse.control: $(root)/extension/pg_purse.control
+	cp $< $@
+
+# The folders are prerequisites so that removing a file also rebuilds.
+$(shlib): $(wildcard $(root)/extension/core $(root)/extension/pg)
+
+$(DATA_built): $(sql_parts) $(wildcard $(root)/sql/schema $(root)/sql/api)
+	printf '%s\n' '\echo Use "CREATE EXTENSION pg_purse" to load this file. \quit' | awk 1 - $(sql_parts) >$@
+
+-include $(OBJS:.o=.d)

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Builds the CMake side (the client, test programs, examples and benchmark) in folders under build/.
+
+PURSE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/lib/packages.sh
+source "$PURSE_ROOT/scripts/lib/packages.sh"
+
+# The tests share one unoptimised build, which is the quickest to compile.
+CMAKE_BUILD=$PURSE_ROOT/build/cmake
+
+# cmake_configure FOLDER [CMAKE_OPTION...]
+cmake_configure() {
+  need_packages g++ make cmake pkgconf libpq-dev libpqxx-dev libgtest-dev libgmock-dev libcpp-httplib-dev \
+    nlohmann-json3-dev libhiredis-dev || return
+  cmake -S "$PURSE_ROOT" -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+    "${@:2}" >/dev/null
+}
+
+# cmake_make FOLDER TARGET...
+cmake_make() {
+  env -u MAKEFLAGS -u MAKELEVEL cmake --build "$1" -j "${JOBS:-$(nproc)}" --target "${@:2}" >&2
+}
+
+# cmake_build TARGET...: build these targets in $CMAKE_BUILD.
+cmake_build() {
+  cmake_configure "$CMAKE_BUILD" && cmake_make "$CMAKE_BUILD" "$@"
+}
+
+# cmake_program TARGET: build a program in $CMAKE_BUILD and print its path.
+cmake_program() {
+  cmake_build "$1" && find "$CMAKE_BUILD" -type f -name "$1" -perm -u+x -print -quit | grep .
+}

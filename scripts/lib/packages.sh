@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Installs the Debian packages that a command lacks, and says so.
+
+# need_packages PACKAGE...: install those that are missing, as root or through sudo.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not a Debian system; assuming that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local package missing=() become_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    become_root=(sudo)
+  fi
+  echo "Installing Debian packages${become_root[*]:+ through sudo}: ${missing[*]}" >&2
+  local apt=("${become_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  # One unreachable source fails the update, though the others may well have the packages.
+  "${apt[@]}" update </dev/null >&2 || true
+  if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2; then
+    echo "Could not install the packages. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+}
+
+# need_postgres: make PG_CONFIG the full path of a pg_config that has a server and its headers. Unless the caller
+# has chosen one, that is Debian's PostgreSQL 15.
+need_postgres() {
+  if [[ -z ${PG_CONFIG:-} ]] && command -v dpkg-query >/dev/null; then
+    need_packages g++ make postgresql-15 postgresql-server-dev-15 || return
+    PG_CONFIG=/usr/lib/postgresql/15/bin/pg_config
+  fi
+  local found
+  if ! found=$(command -v "${PG_CONFIG:-pg_config}"); then
+    echo "${PG_CONFIG:-pg_config} not found: set PG_CONFIG to the pg_config of PostgreSQL 15 or later" >&2
+    return 1
+  fi
+  PG_CONFIG=$(realpath --no-symlinks "$found")
+  export PG_CONFIG
+}

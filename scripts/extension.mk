@@ -12,7 +12,7 @@ DATA_built = pg_purse--$(version).sql
 DATA = $(wildcard $(root)/sql/updates/*.sql)
 
 # The server's headers are system headers here, so that warnings are about our code only.
-PG_CPPFLAGS = -I$(root)/extension -isystem $(shell $(PG_CONFIG) --includedir-server)
+PG_CPPFLAGS = -I$(root)/extension -isystem $(shell $(PG_CONFIG) --includedir-server) -idirafter compat
 PG_CXXFLAGS = -std=c++17 -O2 -fPIC -Wall -Wextra -Wno-unused-parameter -fvisibility-inlines-hidden \
 	-fno-semantic-interposition $(EXTRA_CXXFLAGS)
 
@@ -36,9 +36,14 @@ ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,--version-script=$(root)/scripts/extension.map
 endif
 
-$(OBJS): %.o: $(root)/extension/%.cpp $(root)/scripts/extension.mk
+$(OBJS): %.o: $(root)/extension/%.cpp $(root)/scripts/extension.mk | compat/xlocale.h
 	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
+
+# A PostgreSQL 18 built on an old C library, as conda-forge's is, includes a header that glibc 2.26 dropped.
+compat/xlocale.h:
+	@mkdir -p $(@D)
+	echo '#include <locale.h>' >$@
 
 pg_purse.control: $(root)/extension/pg_purse.control
 	cp $< $@

@@ -1,0 +1,174 @@
+// Requests, receipts and rows. Fields carry the names and meanings of their SQL counterparts.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace purse {
+
+using Duration = std::chrono::milliseconds;
+using Time = std::chrono::time_point<std::chrono::system_clock, std::chrono::microseconds>;
+
+inline constexpr const char* default_asset = "points";
+
+// In the order of their SQLSTATEs, PU001 to PU012.
+enum class Status {
+  ok,
+  insufficient_funds,
+  unknown_wallet,
+  wallet_frozen,
+  duplicate_order,
+  unknown_order,
+  exceeds_order,
+  wrong_order_state,
+  unknown_recipient,
+  key_conflict,
+  stale_version,
+  busy,
+  batch_aborted,
+};
+
+std::string_view to_string(Status status);
+std::ostream& operator<<(std::ostream& out, Status status);
+
+// The code that an HTTP API should answer with.
+int http_status(Status status);
+
+struct Receipt {
+  Status status = Status::busy;
+  std::optional<std::int64_t> id{};
+  std::optional<std::int64_t> amount{};
+  std::optional<std::int64_t> balance{};
+  std::optional<std::int64_t> available{};
+  std::optional<std::int64_t> version{};
+  bool replayed = false;
+  Duration retry_after{0};  // with busy
+};
+
+// Requests. Required fields come first; `details` is JSON text.
+
+struct Order {
+  std::string user_id;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::string body_hash;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+  std::optional<std::string> order_ref{};
+  std::optional<std::int64_t> expected_version{};  // not in a batch
+};
+
+struct Credit {
+  std::string user_id;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+  std::optional<Time> expires_at{};
+};
+
+struct Refund {
+  std::string user_id;
+  std::int64_t order_id = 0;
+  std::string idem_key;
+  std::optional<std::int64_t> amount{};  // default: all that is left
+  std::optional<std::string> details{};
+};
+
+struct Hold {
+  std::string user_id;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::string body_hash;
+  std::optional<Duration> ttl{};  // default: 15 minutes
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+  std::optional<std::string> order_ref{};
+};
+
+struct Capture {
+  std::string user_id;
+  std::int64_t order_id = 0;
+  std::string idem_key;
+  std::optional<std::int64_t> amount{};  // default: all that is held
+};
+
+struct Void {
+  std::string user_id;
+  std::int64_t order_id = 0;
+  std::string idem_key;
+};
+
+struct Transfer {
+  std::string user_id;
+  std::string to_user_id;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+};
+
+struct Adjustment {
+  std::string user_id;
+  std::int64_t delta = 0;
+  std::string idem_key;
+  std::string reason;
+  std::string asset = default_asset;
+  std::optional<std::int64_t> credit_id{};
+};
+
+// A row of purse.wallets.
+struct Wallet {
+  std::string user_id;
+  std::string asset;
+  std::int64_t balance = 0;
+  std::int64_t held = 0;
+  std::int64_t available = 0;
+  std::int64_t version = 0;
+  bool frozen = false;
+  bool hot = false;
+};
+
+// A row of purse.journal.
+struct Event {
+  std::int64_t id = 0;
+  std::string user_id;
+  std::string asset;
+  std::int64_t version = 0;
+  std::string kind;
+  std::int64_t delta = 0;
+  std::int64_t balance = 0;
+  std::optional<std::int64_t> order_id;
+  std::optional<std::string> counterparty;
+  std::optional<std::string> idem_key;
+  std::optional<std::string> details;
+  Time created_at;
+};
+
+// A row of purse.reconcile().
+struct Discrepancy {
+  std::string user_id;
+  std::string asset;
+  std::string problem;
+  std::optional<std::string> expected;
+  std::optional<std::string> actual;
+};
+
+// A row of purse.settlement().
+struct SettlementDay {
+  std::string day;  // YYYY-MM-DD
+  std::string asset;
+  std::int64_t opening = 0;
+  std::int64_t credited = 0;
+  std::int64_t spent = 0;
+  std::int64_t refunded = 0;
+  std::int64_t expired = 0;
+  std::int64_t adjusted = 0;
+  std::int64_t closing = 0;
+};
+
+}  // namespace purse

@@ -1,0 +1,44 @@
+// Containers that allocate only from memory that the caller lends. In the server that is a memory context, so
+// nothing leaks when an error skips their destructors.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory_resource>
+#include <utility>
+#include <vector>
+
+namespace purse::core {
+
+using Memory = std::pmr::memory_resource;
+
+// Unlike std::pmr's allocator it has no default, and a copy of a container keeps its memory.
+template <typename T>
+struct Allocator {
+  using value_type = T;
+
+  Allocator(Memory& lent) : memory(&lent) {}  // NOLINT(google-explicit-constructor)
+  template <typename U>
+  Allocator(const Allocator<U>& other) : memory(other.memory) {}  // NOLINT(google-explicit-constructor)
+
+  // NOLINTBEGIN(bugprone-sizeof-expression): T may well be a pointer.
+  T* allocate(std::size_t n) { return static_cast<T*>(memory->allocate(n * sizeof(T), alignof(T))); }
+  void deallocate(T* p, std::size_t n) { memory->deallocate(p, n * sizeof(T), alignof(T)); }
+  // NOLINTEND(bugprone-sizeof-expression)
+
+  bool operator==(const Allocator& other) const { return memory == other.memory; }
+  bool operator!=(const Allocator& other) const { return memory != other.memory; }
+
+  Memory* memory;
+};
+
+template <typename T>
+using Vector = std::vector<T, Allocator<T>>;
+template <typename T>
+using Deque = std::deque<T, Allocator<T>>;
+template <typename Key, typename Value>
+using Map = std::map<Key, Value, std::less<>, Allocator<std::pair<const Key, Value>>>;
+
+}  // namespace purse::core

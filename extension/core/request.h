@@ -1,0 +1,73 @@
+// What a caller asks for and what it is told. Text is borrowed, and empty where SQL has NULL.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/names.h"
+
+namespace purse::core {
+
+using Amount = std::int64_t;
+using Id = std::int64_t;
+using Time = std::int64_t;      // microseconds from any fixed moment
+using Duration = std::int64_t;  // microseconds
+
+inline constexpr Duration kMillisecond = 1000;
+inline constexpr Duration kSecond = 1000 * kMillisecond;
+
+struct WalletKey {
+  std::string_view user_id;
+  std::string_view asset;
+};
+
+inline bool operator==(const WalletKey& a, const WalletKey& b) {
+  return a.user_id == b.user_id && a.asset == b.asset;
+}
+
+// Also the order in which wallets are locked.
+inline bool operator<(const WalletKey& a, const WalletKey& b) {
+  const int by_user = a.user_id.compare(b.user_id);
+  return by_user != 0 ? by_user < 0 : a.asset < b.asset;
+}
+
+struct Request {
+  Verb verb = Verb::place_order;
+  WalletKey wallet;  // if the verb names an order, the asset is that order's, or empty if there is none
+  std::string_view idem_key;
+  std::optional<Amount> amount;  // as passed; signed for an adjustment
+  std::string_view body_hash;
+  std::string_view order_ref;
+  std::string_view to_user_id;
+  std::optional<Id> order_id;
+
+  // The rest does not tell one request from another.
+  const void* details = nullptr;  // carried to the entry unread
+  std::optional<std::int64_t> expected_version;
+  std::optional<Time> expires_at;
+  std::optional<Id> credit_id;
+  Duration ttl = 0;
+
+  WalletKey recipient() const { return {to_user_id, wallet.asset}; }
+};
+
+struct Figures {
+  Amount balance = 0;
+  Amount available = 0;
+  std::int64_t version = 0;
+};
+
+struct Receipt {
+  Status status = Status::ok;
+  std::optional<Id> id;
+  std::optional<Amount> amount;
+  std::optional<Figures> figures;
+  bool replayed = false;
+  std::optional<std::int32_t> retry_after_ms;
+};
+
+// A bad argument that shows only once the wallet is loaded. It is an error, not a decline.
+enum class Refusal : std::uint8_t { balance_overflow, past_expiry };
+
+}  // namespace purse::core

@@ -14,12 +14,53 @@ extension_build = build/pg$(pg_major)-$(pg_checksum)$(if $(VARIANT),-$(VARIANT))
 # PGXS runs in another folder, where a relative path means something else.
 MAKEOVERRIDES := $(filter-out PG_CONFIG=% DESTDIR=%,$(MAKEOVERRIDES))
 
-.PHONY: all install uninstall clean dist demo psql coffee-shop bench lint test test-full test-citus test-valgrind
+version = $(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" extension/pg_purse.control)
+DIST_DIR ?= .
+
+.NOTPARALLEL:
+.PHONY: all install uninstall clean dist demo psql coffee-shop bench lint \
+	test test-full test-versions test-valgrind test-citus
 
 all install uninstall:
 	@mkdir -p $(extension_build)
 	@$(MAKE) --no-print-directory -C $(extension_build) -f ../../scripts/extension.mk \
-		PG_CONFIG='$(pg_config_path)' DESTDIR='$(abspath $(DESTDIR))' $@
+		PG_CONFIG='$(pg_config_path)' DESTDIR='$(abspath $(DESTDIR))' version=$(version) $@
 
 clean:
 	rm -rf build pg_purse-*.zip
+
+dist:
+	@git diff --quiet HEAD || echo 'Uncommitted changes are left out of the archive.' >&2
+	git archive --format=zip --prefix=pg_purse-$(version)/ -o '$(DIST_DIR)/pg_purse-$(version).zip' HEAD
+
+# The targets below install the Debian packages that they lack, and use throwaway servers of their own.
+
+demo:
+	@scripts/run-example purse_demo
+
+coffee-shop:
+	@scripts/run-example coffee_shop
+
+psql:
+	@scripts/with-cluster psql
+
+bench:
+	@bench/run
+
+lint:
+	@scripts/lint
+
+test:
+	@tests/run
+
+test-full:
+	@tests/run full sanitize release
+
+test-versions:
+	@PURSE_VERSIONS='16 17 18' TEST_TIMEOUT=3600 tests/run tests/release/postgres_versions.sh
+
+test-valgrind:
+	@tests/run --valgrind pgtap
+
+test-citus:
+	@tests/citus/run

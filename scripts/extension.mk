@@ -1,7 +1,6 @@
-# The PGXS build of the extension. The top Makefile runs it from a folder under build/.
+# The PGXS build of the extension. The top Makefile runs it from a folder under build/, and sets $(version).
 
 root := ../..
-version := $(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" $(root)/extension/pg_purse.control)
 sources := $(sort $(wildcard $(root)/extension/core/*.cpp $(root)/extension/pg/*.cpp))
 sql_parts := $(sort $(wildcard $(root)/sql/schema/*.sql)) $(sort $(wildcard $(root)/sql/api/*.sql))
 

@@ -101,17 +101,21 @@ cluster_adopt() {
   cluster_config "$1" "port = $(cluster_port "$1")" "cluster_name = '$1'"
 }
 
+# cluster_initdb NAME PROGRAMS [INITDB_OPTION...]: make a stopped server that runs the programs in that folder.
+cluster_initdb() {
+  # Checksums are on because pg_upgrade needs both sides to agree, and they are the default from version 18.
+  quietly as_server_user "$2/initdb" -D "$(cluster_dir "$1")" -U postgres -A trust -E UTF8 --locale=C.UTF-8 \
+    --data-checksums --no-sync "${@:3}" || return
+  cluster_config "$1" "listen_addresses = '127.0.0.1'" "unix_socket_directories = '$CLUSTER_ROOT'" \
+    "shared_preload_libraries = 'pg_purse'" "timezone = 'UTC'" "log_timezone = 'UTC'"
+  cluster_adopt "$1" "$2"
+}
+
 # cluster_init NAME [PG_CONFIG [INITDB_OPTION...]]: make a stopped server with pg_purse preloaded. To run without,
 # follow with: cluster_config NAME "shared_preload_libraries = ''"
 cluster_init() {
   local bin
-  bin=$(cluster_stage "${2:-}") || return
-  # Checksums are on because pg_upgrade needs both sides to agree, and they are the default from version 18.
-  quietly as_server_user "$bin/initdb" -D "$(cluster_dir "$1")" -U postgres -A trust -E UTF8 --locale=C.UTF-8 \
-    --data-checksums --no-sync "${@:3}" || return
-  cluster_config "$1" "listen_addresses = '127.0.0.1'" "unix_socket_directories = '$CLUSTER_ROOT'" \
-    "shared_preload_libraries = 'pg_purse'" "timezone = 'UTC'" "log_timezone = 'UTC'"
-  cluster_adopt "$1" "$bin"
+  bin=$(cluster_stage "${2:-}") && cluster_initdb "$1" "$bin" "${@:3}"
 }
 
 # cluster_start NAME [VARIABLE=VALUE...]: start it, with these in its environment, and wait until it answers.

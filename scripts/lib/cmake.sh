@@ -8,11 +8,15 @@ source "$PURSE_ROOT/scripts/lib/packages.sh"
 # The tests share one unoptimised build, which is the quickest to compile.
 CMAKE_BUILD=$PURSE_ROOT/build/cmake
 
+need_cmake_packages() {
+  need_packages g++ make cmake pkgconf libpq-dev libpqxx-dev libgtest-dev libgmock-dev libcpp-httplib-dev \
+    nlohmann-json3-dev libhiredis-dev
+}
+
 # cmake_configure FOLDER [CMAKE_OPTION...]
 cmake_configure() {
-  need_packages g++ make cmake pkgconf libpq-dev libpqxx-dev libgtest-dev libgmock-dev libcpp-httplib-dev \
-    nlohmann-json3-dev libhiredis-dev || return
-  cmake -S "$PURSE_ROOT" -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+  need_cmake_packages || return
+  cmake -S "$PURSE_ROOT" -B "$1" -G "Unix Makefiles" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
     "${@:2}" >/dev/null
 }
 
@@ -29,4 +33,9 @@ cmake_build() {
 # cmake_program TARGET: build a program in $CMAKE_BUILD and print its path.
 cmake_program() {
   cmake_build "$1" && find "$CMAKE_BUILD" -type f -name "$1" -perm -u+x -print -quit | grep .
+}
+
+# cmake_make_folder FOLDER: build the default targets of one subfolder of a configured build.
+cmake_make_folder() {
+  env -u MAKEFLAGS -u MAKELEVEL make -s -C "$1" -j "${JOBS:-$(nproc)}" >&2
 }

@@ -30,18 +30,29 @@ need_packages() {
   fi
 }
 
-# need_postgres: make PG_CONFIG the full path of a pg_config that has a server and its headers. Unless the caller
-# has chosen one, that is Debian's PostgreSQL 15.
+# has_server PG_CONFIG: true if it is PostgreSQL 15 or later, with the server and its headers installed.
+has_server() {
+  local bin headers version
+  { read -r bin && read -r headers && read -r _ version; } \
+    < <("$1" --bindir --includedir-server --version 2>/dev/null) || return
+  [[ -x $bin/postgres && -e $headers/postgres.h ]] && ((${version%%[!0-9]*} >= 15))
+}
+
+# need_postgres: export PG_CONFIG as the full path of a pg_config that has a server: the caller's choice, or else the
+# one on PATH, or else Debian's PostgreSQL 15.
 need_postgres() {
-  if [[ -z ${PG_CONFIG:-} ]] && command -v dpkg-query >/dev/null; then
-    need_packages g++ make postgresql-15 postgresql-server-dev-15 || return
-    PG_CONFIG=/usr/lib/postgresql/15/bin/pg_config
+  if [[ -z ${PG_CONFIG:-} ]]; then
+    PG_CONFIG=pg_config
+    if ! has_server pg_config; then
+      need_packages g++ make postgresql-15 postgresql-server-dev-15 || return
+      PG_CONFIG=/usr/lib/postgresql/15/bin/pg_config
+    fi
   fi
-  local found
-  if ! found=$(command -v "${PG_CONFIG:-pg_config}"); then
-    echo "${PG_CONFIG:-pg_config} not found: set PG_CONFIG to the pg_config of PostgreSQL 15 or later" >&2
+  if ! has_server "$PG_CONFIG"; then
+    echo "Set PG_CONFIG to a PostgreSQL 15 or later with its server and headers; $PG_CONFIG is not one." >&2
     return 1
   fi
-  PG_CONFIG=$(realpath --no-symlinks "$found")
+  command -v c++ >/dev/null && command -v make >/dev/null || need_packages g++ make || return
+  PG_CONFIG=$(realpath --no-symlinks "$(command -v "$PG_CONFIG")")
   export PG_CONFIG
 }

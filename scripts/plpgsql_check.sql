@@ -1,0 +1,13 @@
+-- Prints one line for each error or warning that plpgsql_check finds in the extension's PL/pgSQL functions. A trigger
+-- function is checked against each table that uses it.
+CREATE EXTENSION plpgsql_check;
+
+SELECT format('%s line %s: %s: %s', p.oid::regprocedure, found.lineno, found.level, found.message)
+FROM pg_proc p
+JOIN pg_language l ON l.oid = p.prolang AND l.lanname = 'plpgsql'
+JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
+JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg_purse'
+LEFT JOIN pg_trigger t ON t.tgfoid = p.oid
+CROSS JOIN LATERAL plpgsql_check_function_tb(p.oid, coalesce(t.tgrelid, 0), fatal_errors => false,
+                                             oldtable => t.tgoldtable, newtable => t.tgnewtable) found
+ORDER BY 1;

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# The extension builds without warnings and passes the tests of `make test` on newer versions of PostgreSQL: those in
+# PURSE_VERSIONS, or else 18.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+# shellcheck source=scripts/lib/conda.sh
+source scripts/lib/conda.sh
+# shellcheck source=scripts/lib/tap.sh
+source scripts/lib/tap.sh
+
+for major in ${PURSE_VERSIONS:-18}; do
+  status=0
+  PG_CONFIG=$(pg_config_for "$major") || status=$?
+  if ((status == 3)); then
+    tap_skip "PostgreSQL $major" "set PG_CONFIG_$major, or put micromamba on PATH"
+    continue
+  fi
+  ((status == 0)) || exit "$status"
+  export PG_CONFIG
+
+  tap_like "PostgreSQL $major is what it says" "$("$PG_CONFIG" --version)" "^PostgreSQL ${major}[^0-9]"
+  tap_ok "it builds without warnings on $major" \
+    env -u MAKEFLAGS make -j"${JOBS:-$(nproc)}" VARIANT=lint EXTRA_CXXFLAGS=-Werror
+  if output=$(tests/run 2>&1); then
+    tap_pass "the tests pass on $major: ${output##*$'\n'}"
+  else
+    tap_fail "the tests pass on $major" "$output"
+  fi
+done
+tap_done

@@ -1,0 +1,127 @@
+-- Sharding by user on Citus. Citus leaves an extension's objects to the extension: a worker gets them as
+-- CREATE EXTENSION makes them, without later changes, earlier grants or a range of ids. The steps here make up
+-- for that, and each can be repeated. Leases stay on the coordinator, outside Citus.
+-- The steps for grants and views are in the two files that follow.
+
+CREATE OR REPLACE FUNCTION purse.is_distributed() RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF to_regclass('pg_catalog.pg_dist_partition') IS NULL THEN
+    RETURN false;
+  END IF;
+  RETURN EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'purse.wallet'::regclass);
+END $$;
+COMMENT ON FUNCTION purse.is_distributed IS 'Internal: whether purse.distribute has sharded this database.';
+
+CREATE OR REPLACE FUNCTION purse.on_workers(command text) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  answer record;
+BEGIN
+  FOR answer IN SELECT * FROM run_command_on_workers(command) LOOP
+    IF NOT answer.success THEN
+      RAISE EXCEPTION 'worker %:% failed: %', answer.nodename, answer.nodeport, answer.result
+        USING ERRCODE = 'object_not_in_prerequisite_state';
+    END IF;
+    RETURN NEXT answer.result;
+  END LOOP;
+END $$;
+COMMENT ON FUNCTION purse.on_workers IS
+  'Internal: runs a command on every worker, where it commits at once, and returns each one''s single value.';
+
+CREATE OR REPLACE FUNCTION purse.make_keys_per_user() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
+BEGIN
+  IF EXISTS (SELECT FROM pg_constraint
+             WHERE conrelid = 'purse.entry'::regclass AND conname = 'entry_key' AND cardinality(conkey) = 1) THEN
+    ALTER TABLE purse.entry DROP CONSTRAINT entry_key, ADD CONSTRAINT entry_key UNIQUE (idem_key, user_id);
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.make_keys_per_user IS
+  'Internal: adds user_id to this node''s unique index on keys, as Citus demands of a sharded table.';
+
+-- Citus never reuses a group's number, so the range belongs to this node and its standbys for good. It can hold
+-- ids already if the rows came from another cluster.
+CREATE OR REPLACE FUNCTION purse.take_id_range() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off
+SET citus.allow_nested_distributed_execution = on AS $$
+DECLARE
+  range_size CONSTANT bigint := 1::bigint << 48;
+  first_id bigint := (SELECT groupid FROM pg_dist_local_group) * range_size + 1;
+  last_id bigint := first_id + range_size - 2;
+  last_used bigint;
+BEGIN
+  IF (SELECT seqmax FROM pg_sequence WHERE seqrelid = 'purse.entry_id'::regclass) = last_id THEN
+    RETURN;
+  END IF;
+  SELECT max(id) INTO last_used FROM purse.entry WHERE id BETWEEN first_id AND last_id;
+  SELECT greatest(last_used, max(last_value)) INTO last_used
+  FROM purse.entry_id WHERE is_called AND last_value BETWEEN first_id AND last_id;
+  EXECUTE format('ALTER SEQUENCE purse.entry_id MINVALUE %1$s MAXVALUE %2$s START %1$s RESTART %3$s',
+                 first_id, last_id, coalesce(last_used + 1, first_id));
+END $$;
+COMMENT ON FUNCTION purse.take_id_range IS 'Internal: confines this node''s purse.entry_id to a range of its own.';
+
+CREATE OR REPLACE FUNCTION purse.shard_tables() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_unsafe_triggers = on
+SET citus.enable_ddl_propagation = on SET citus.shard_replication_factor = 1 SET client_min_messages = warning AS $$
+DECLARE
+  beside_wallet CONSTANT regclass[] :=
+    '{purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.event}';
+  sharded regclass;
+BEGIN
+  PERFORM create_reference_table('purse.consumer');
+  PERFORM create_distributed_table('purse.wallet', 'user_id', colocate_with => 'none');
+  FOREACH sharded IN ARRAY beside_wallet LOOP
+    PERFORM create_distributed_table(sharded, 'user_id', colocate_with => 'purse.wallet');
+  END LOOP;
+
+  -- Citus has copied the rows and left them here too, where purse.redact would never reach them.
+  SET LOCAL citus.enable_ddl_propagation = off;
+  ALTER TABLE purse.entry DISABLE TRIGGER never_truncated;
+  TRUNCATE purse.consumer, purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit,
+           purse.event;
+  ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER never_truncated;
+END $$;
+COMMENT ON FUNCTION purse.shard_tables IS 'Internal: moves the books into shards, a user''s rows all on one node.';
+
+-- purse.is_hot is here for its grants: Citus passes on GRANT and REVOKE only for the functions that it knows.
+CREATE OR REPLACE FUNCTION purse.routed_functions() RETURNS SETOF regprocedure
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT p.oid::regprocedure
+  FROM pg_proc p
+  JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
+  JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg_purse'
+  WHERE p.proargnames[1] = 'user_id' AND p.pronargs > 0 AND (p.prosecdef OR p.proname = 'is_hot')
+$$;
+COMMENT ON FUNCTION purse.routed_functions IS 'Internal: the functions that run on the worker of their user_id.';
+
+CREATE OR REPLACE FUNCTION purse.distribute() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+    RAISE EXCEPTION 'purse.distribute() needs the citus extension in this database' USING
+      ERRCODE = 'object_not_in_prerequisite_state',
+      HINT = 'Run CREATE EXTENSION citus, add workers with citus_add_node, and call it again.';
+  END IF;
+  IF NOT citus_is_coordinator() OR NOT EXISTS (SELECT FROM pg_dist_node WHERE groupid = 0) THEN
+    RAISE EXCEPTION 'purse.distribute() must run on the coordinator' USING
+      ERRCODE = 'object_not_in_prerequisite_state',
+      HINT = 'If this is the coordinator, give its address to citus_set_coordinator_host first.';
+  END IF;
+
+  -- First the workers, where nothing is in use yet and nothing has to be undone if a later step fails.
+  PERFORM purse.on_workers('SELECT (purse.make_keys_per_user(), purse.take_id_range(), purse.use_sharded_views())');
+  IF NOT purse.is_distributed() THEN
+    LOCK purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.consumer,
+         purse.event;
+    PERFORM purse.make_keys_per_user(), purse.take_id_range(), purse.grant_shards();
+    PERFORM purse.shard_tables();
+    PERFORM purse.use_sharded_views(), purse.use_cluster_statistics();
+  END IF;
+  PERFORM create_distributed_function(routine, 'user_id', colocate_with => 'purse.wallet')
+  FROM purse.routed_functions() AS routine;
+  PERFORM purse.copy_grants();
+END $$;
+COMMENT ON FUNCTION purse.distribute IS
+  'Shards the tables by user on Citus; keys are then per user. Run it again after adding a worker.';

@@ -29,7 +29,7 @@ as_server_user() {
 # quietly COMMAND...: show the command's output only if it fails.
 quietly() {
   local output
-  output=$("$@" 2>&1) && return
+  output=$("$@" 2>&1) && return 0
   printf 'failed: %s\n%s\n' "$*" "$output" >&2
   return 1
 }
@@ -122,7 +122,7 @@ cluster_init() {
 # A library for LD_PRELOAD must be readable by the servers' user, so put it in $CLUSTER_ROOT.
 cluster_start() {
   quietly as_server_user env "${@:2}" "$(cluster_bin "$1")/pg_ctl" start -w -t 300 \
-    -D "$(cluster_dir "$1")" -l "$(cluster_log "$1")" && return
+    -D "$(cluster_dir "$1")" -l "$(cluster_log "$1")" && return 0
   tail -n 20 "$(cluster_log "$1")" >&2
   return 1
 }
@@ -140,11 +140,11 @@ cluster_promote() { cluster_ctl "$1" promote; }
 # cluster_kill NAME: kill -9 the server and all its processes, and leave it ready for cluster_start.
 cluster_kill() {
   local postmaster pid pids
-  postmaster=$(cluster_pid "$1") || return
-  kill -STOP "$postmaster" || return # so that it starts no process that the list would miss
+  postmaster=$(cluster_pid "$1") || return 1
+  kill -STOP "$postmaster" || return 1 # so that it starts no process that the list would miss
   mapfile -t pids < <(grep -ls "^PPid:[[:space:]]*$postmaster\$" /proc/[0-9]*/status | cut -d/ -f3)
   kill -KILL "${pids[@]}" "$postmaster" 2>/dev/null || true
-  for pid in "${pids[@]}" "$postmaster"; do wait_until 60 process_gone "$pid" || return; done
+  for pid in "${pids[@]}" "$postmaster"; do wait_until 60 process_gone "$pid" || return 1; done
   # PostgreSQL takes a dead process that is not reaped yet for a live owner of these.
   rm -f "$(cluster_dir "$1")/postmaster.pid" "$CLUSTER_ROOT/.s.PGSQL.$(cluster_port "$1").lock"
 }

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/lib.sh"
 need_packages cmake pkgconf libpq-dev libpqxx-dev
 
-only_libpqxx=(-DCMAKE_DISABLE_FIND_PACKAGE_{GTest,httplib,nlohmann_json,hiredis}=ON)
+only_libpqxx=(-DCMAKE_DISABLE_FIND_PACKAGE_{GTest,httplib,nlohmann_json,hiredis}"=ON")
 cp -r "$PURSE_ROOT/tests/release/consumer" .
 cluster_create shop
 

@@ -1,0 +1,22 @@
+# The seeded workload with its auditor, and the tools that the fault tests in tests/cluster and tests/full use.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(workload_libpq REQUIRED IMPORTED_TARGET libpq)
+
+add_library(workload_connection STATIC calls.cpp connection.cpp)
+target_link_libraries(workload_connection PUBLIC PkgConfig::workload_libpq Threads::Threads)
+
+add_executable(purse_workload
+  audit.cpp audit_wallets.cpp books.cpp chores.cpp generator.cpp main.cpp model.cpp run.cpp statements.cpp
+  worker.cpp)
+target_link_libraries(purse_workload PRIVATE workload_connection)
+
+add_executable(purse_witness EXCLUDE_FROM_ALL tools/witness.cpp)
+target_link_libraries(purse_witness PRIVATE workload_connection)
+
+
+add_library(disk_faults MODULE EXCLUDE_FROM_ALL tools/disk_faults.cpp)
+target_link_libraries(disk_faults PRIVATE ${CMAKE_DL_LIBS})
+
+add_test(NAME every_receipt_of_a_random_load_follows_the_contract
+  COMMAND purse_workload --seed 1 --operations 12000 --every-status)

@@ -1,0 +1,119 @@
+// What the workload asks of the server and what it is told, in the words of the SQL contract.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace workload {
+
+// Microseconds since 1970. The auditor compares its own clock with the server's timestamps, so both
+// must run on one machine.
+using Time = std::int64_t;
+constexpr Time millisecond = 1000;
+constexpr Time second = 1000 * millisecond;
+constexpr Time never = std::numeric_limits<Time>::max();
+
+Time clock_now();
+void pause_for(Time duration);
+
+// A bigint that may be NULL.
+using Number = std::optional<std::int64_t>;
+
+// User and asset.
+using WalletId = std::pair<std::string, std::string>;
+
+enum class Verb { place, credit, refund, hold, capture, cancel, transfer, adjust, get, lock };
+
+// The name of the SQL function, without its schema.
+const char* name_of(Verb verb);
+bool is_read(Verb verb);
+bool names_an_order(Verb verb);
+
+enum class Status {
+  ok,
+  insufficient_funds,
+  unknown_wallet,
+  wallet_frozen,
+  duplicate_order,
+  unknown_order,
+  exceeds_order,
+  wrong_order_state,
+  unknown_recipient,
+  key_conflict,
+  stale_version,
+  busy,
+  batch_aborted,
+};
+constexpr std::size_t status_count = 13;
+
+const char* name_of(Status status);
+Status status_named(const std::string& name);
+bool spends_key(Status status);
+bool shows_wallet(Status status);
+
+struct Request {
+  Verb verb = Verb::place;
+  WalletId wallet;  // A verb that names an order is not sent the asset.
+  std::string key;
+  Number amount;
+  std::string body_hash;
+  std::string order_ref;
+  std::string recipient;
+  std::string details;
+  Number order_id;
+  Number expected_version;
+  Time expires_at = never;
+  Time ttl = 0;
+};
+
+// Whether two requests agree in everything that a key's replay compares.
+bool same_request(const Request& a, const Request& b);
+
+// A read is written as a receipt too: ok with the wallet's figures, or unknown_wallet.
+struct Receipt {
+  Status status = Status::ok;
+  Number id;
+  Number amount;
+  Number balance;
+  Number available;
+  Number version;
+  bool replayed = false;
+  Number retry_after_ms;
+  bool frozen = false;  // Reads only.
+};
+
+struct Call {
+  Request request;
+  Receipt receipt;
+  Time sent = 0;
+  Time received = 0;
+  Time sees_since = 0;    // Whatever was committed before this is visible to the call.
+  Time acknowledged = 0;  // When its transaction was known to have ended.
+  bool undone = false;    // Rolled back on purpose.
+  bool doubted = false;   // An earlier attempt may have committed.
+  bool all_or_nothing = false;
+  // Earlier members of its batch, on its wallet, that it saw but that the books do not show.
+  std::int64_t orders_ahead = 0;
+  std::int64_t amount_ahead = 0;
+};
+
+// The calls of one SQL statement: one, or the members of a batch.
+using Answer = std::vector<Call>;
+
+// A period whose ends are known only as closely as a client can know them.
+struct Spell {
+  Time maybe_from = never;
+  Time surely_from = never;
+  Time surely_until = never;
+  Time maybe_until = never;
+};
+
+std::string describe(const Number& number);
+std::string describe(const WalletId& wallet);
+std::string describe(const Call& call);
+
+}  // namespace workload

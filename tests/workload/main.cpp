@@ -1,0 +1,220 @@
+// purse_workload: runs a seeded random load against pg_purse, and audits it. See `usage`.
+#include <getopt.h>
+
+#include <array>
+#include <csignal>
+#include <iostream>
+#include <random>
+#include <thread>
+
+#include "audit.h"
+#include "chores.h"
+#include "worker.h"
+
+namespace workload {
+namespace {
+
+constexpr const char* usage = R"(Usage: purse_workload [OPTION]...
+Runs random calls against pg_purse as a superuser, then checks every receipt and the final books
+against a model. The server must be on this machine. SIGTERM or SIGINT ends the load early, and the
+audit still runs. Exits with 0 if all is well, 1 if not, and 2 on bad usage.
+
+  --connect CONNINFO   where to connect, if not where the PG* variables say
+  --seed N             default: random. A database takes each seed once.
+  --operations N       calls to make (10000)
+  --connections N      (8)
+  --keys-per-user      expect a key to be unique for each user, as on Citus
+  --no-two-phase       do not use PREPARE TRANSACTION
+  --tolerate SQLSTATE  treat this error like a lost connection; may be repeated
+  --every-status       fail unless every status occurred
+  --progress           print a line for each hundred calls
+)";
+
+constexpr std::size_t most_problems_shown = 20;
+
+// Static, because the signal handler reaches it.
+Run& the_run() {
+  static Run run;
+  return run;
+}
+
+void stop_on_signal(int /*signal*/) { the_run().stopping = true; }
+
+Options parse(int argc, char** argv) {
+  const std::array<option, 10> known = {{{"connect", required_argument, nullptr, 'd'},
+                                         {"seed", required_argument, nullptr, 's'},
+                                         {"operations", required_argument, nullptr, 'n'},
+                                         {"connections", required_argument, nullptr, 'c'},
+                                         {"keys-per-user", no_argument, nullptr, 'k'},
+                                         {"no-two-phase", no_argument, nullptr, '2'},
+                                         {"tolerate", required_argument, nullptr, 't'},
+                                         {"every-status", no_argument, nullptr, 'e'},
+                                         {"progress", no_argument, nullptr, 'p'},
+                                         {}}};
+  Options options;
+  options.seed = std::random_device()();
+  for (int found = 0; (found = getopt_long(argc, argv, "", known.data(), nullptr)) != -1;) {
+    switch (found) {
+      case 'd':
+        options.conninfo = optarg;
+        break;
+      case 's':
+        options.seed = std::stoull(optarg);
+        break;
+      case 'n':
+        options.operations = std::stoll(optarg);
+        break;
+      case 'c':
+        options.connections = std::stoi(optarg);
+        break;
+      case 'k':
+        options.keys_per_user = true;
+        break;
+      case '2':
+        options.two_phase = false;
+        break;
+      case 't':
+        options.tolerated.insert(optarg);
+        break;
+      case 'e':
+        options.every_status = true;
+        break;
+      case 'p':
+        options.progress = true;
+        break;
+      default:
+        throw std::invalid_argument("unknown option");
+    }
+  }
+  if (optind != argc || options.operations < 1 || options.connections < 1) {
+    throw std::invalid_argument("bad argument");
+  }
+  return options;
+}
+
+std::thread start(Run& run, const std::function<void()>& job) {
+  return std::thread([&run, job] {
+    try {
+      job();
+    } catch (const std::exception& error) {
+      give_up(run, error.what());
+    }
+  });
+}
+
+// Repeats a chore until the run stops, resting so that it takes a small share of the time.
+std::thread start_chore(Run& run, const std::function<void(Run&, Connection&)>& chore, int rest_per_work) {
+  return start(run, [&run, chore, rest_per_work] {
+    Connection connection(run.options.conninfo);
+    while (!run.stopping) {
+      const Time began = clock_now();
+      chore(run, connection);
+      const Time resume = clock_now() + (clock_now() - began) * rest_per_work;
+      do {
+        pause_for(50 * millisecond);
+      } while (!run.stopping && clock_now() < resume);
+    }
+  });
+}
+
+void put_under_load(Run& run) {
+  std::array<std::thread, 3> chores = {start_chore(run, maintain, 5), start_chore(run, reconcile, 10),
+                                       start_chore(run, consume_events, 1)};
+  Gossip gossip;
+  std::vector<std::thread> workers;
+  workers.reserve(static_cast<std::size_t>(run.options.connections));
+  for (int i = 0; i < run.options.connections; ++i) {
+    workers.push_back(start(run, [&run, &gossip, i] { work(run, gossip, i); }));
+  }
+  for (std::thread& worker : workers) worker.join();
+  run.stopping = true;
+  for (std::thread& chore : chores) chore.join();
+}
+
+// Lets the short lives end, so that nothing expires while the books are read.
+Books close_books(Run& run, Connection& connection) {
+  pause_for(longest_short_life);
+  maintain(run, connection);
+  reconcile(run, connection);
+  while (consume_events(run, connection)) {
+  }
+  unsubscribe(run, connection);
+  Books books;
+  persist(run, connection, [&] { books = read_books(connection, prefix_of(run.options)); });
+  return books;
+}
+
+void summarize(Audit& audit) {
+  std::map<std::string, std::int64_t> counts;
+  for (const Answer& answer : audit.history.answers) {
+    for (const Call& call : answer) {
+      ++counts[call.receipt.replayed ? "replayed" : name_of(call.receipt.status)];
+      if (call.undone) ++counts["rolled back"];
+      if (call.doubted) ++counts["retried after an unknown outcome"];
+    }
+  }
+  for (const auto& keyed : audit.decisions) {
+    if (keyed.second.call->receipt.replayed) ++counts["found committed after an unknown outcome"];
+  }
+  for (const auto& wallet : audit.books.wallets) {
+    for (const Entry& entry : wallet.second.journal) ++counts["entries of kind " + entry.kind];
+  }
+  for (const auto& [sqlstate, count] : audit.history.errors) counts["errors " + sqlstate] = count;
+  counts["reconciliations"] = audit.history.reconciliations;
+  if (audit.excused > 0) counts["rolled back and overtaken by an outage"] = audit.excused;
+  for (const auto& [what, count] : counts) std::cout << "  " << what << ": " << count << "\n";
+
+  for (std::size_t i = 0; audit.options.every_status && i < status_count; ++i) {
+    const std::string status = name_of(static_cast<Status>(i));
+    if (counts.count(status) == 0) audit.problems.push_back("no call was answered " + status);
+  }
+}
+
+std::vector<std::string> run_and_audit(Run& run) {
+  Connection connection(run.options.conninfo);
+  if (!read_books(connection, prefix_of(run.options)).wallets.empty()) {
+    return {"this database has already run this seed"};
+  }
+  subscribe(run, connection);
+  put_under_load(run);
+  if (!run.history.problems.empty()) return run.history.problems;
+
+  const Books books = close_books(run, connection);
+  Audit audit{run.options, run.history, books, {}, run.history.problems};
+  audit_statements(audit);
+  audit_keys(audit);
+  audit_wallets(audit);
+  audit_events(audit);
+  summarize(audit);
+  return audit.problems;
+}
+
+int report(const Run& run, const std::vector<std::string>& problems) {
+  for (std::size_t i = 0; i < problems.size() && i < most_problems_shown; ++i) {
+    std::cout << "problem: " << problems[i] << "\n";
+  }
+  std::cout << (problems.empty() ? "passed" : "FAILED") << " with --seed " << run.options.seed << ": "
+            << run.calls << " calls, " << problems.size() << " problems\n";
+  return problems.empty() ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace workload
+
+int main(int argc, char** argv) {
+  workload::Run& run = workload::the_run();
+  try {
+    run.options = workload::parse(argc, argv);
+  } catch (const std::logic_error&) {
+    std::cerr << workload::usage;
+    return 2;
+  }
+  (void)std::signal(SIGTERM, workload::stop_on_signal);
+  (void)std::signal(SIGINT, workload::stop_on_signal);
+  std::cout << "seed " << run.options.seed << std::endl;
+  try {
+    return workload::report(run, workload::run_and_audit(run));
+  } catch (const std::exception& error) {
+    return workload::report(run, {error.what()});
+  }
+}

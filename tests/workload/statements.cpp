@@ -1,0 +1,139 @@
+// The SQL of each verb. Every call is a plain SELECT * FROM verb(...), which Citus can route.
+#include "statements.h"
+
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+namespace workload {
+namespace {
+
+Parameter text_or_null(const std::string& text) { return text.empty() ? Parameter() : text; }
+
+Parameter number_or_null(const Number& number) { return number ? std::to_string(*number) : Parameter(); }
+
+Parameter timestamp(Time time) {
+  if (time == never) return std::nullopt;
+  const std::time_t seconds = time / second;
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::ostringstream text;
+  text << std::put_time(&parts, "%F %T.") << std::setw(6) << std::setfill('0') << time % second << "+00";
+  return text.str();
+}
+
+Rows send_one(Connection& connection, const Request& request) {
+  const auto& [user, asset] = request.wallet;
+  const std::string& key = request.key;
+  const Parameter amount = number_or_null(request.amount);
+  const Parameter order = number_or_null(request.order_id);
+  const Parameter details = text_or_null(request.details);
+  const Parameter ref = text_or_null(request.order_ref);
+  switch (request.verb) {
+    case Verb::place:
+      return connection.run("SELECT * FROM place_order($1::text, $2, $3, $4, $5, $6, $7, $8)",
+                            {user, amount, key, request.body_hash, asset, details, ref,
+                             number_or_null(request.expected_version)});
+    case Verb::credit:
+      return connection.run("SELECT * FROM credit_wallet($1::text, $2, $3, $4, $5, $6)",
+                            {user, amount, key, asset, details, timestamp(request.expires_at)});
+    case Verb::refund:
+      return connection.run("SELECT * FROM refund_order($1::text, $2, $3, $4, $5)",
+                            {user, order, key, amount, details});
+    case Verb::hold:
+      return connection.run("SELECT * FROM hold_order($1::text, $2, $3, $4, $5, $6, $7, $8)",
+                            {user, amount, key, request.body_hash,
+                             std::to_string(request.ttl / millisecond) + " ms", asset, details, ref});
+    case Verb::capture:
+      return connection.run("SELECT * FROM capture_order($1::text, $2, $3, $4)", {user, order, key, amount});
+    case Verb::cancel:
+      return connection.run("SELECT * FROM void_order($1::text, $2, $3)", {user, order, key});
+    case Verb::transfer:
+      return connection.run("SELECT * FROM transfer_funds($1::text, $2::text, $3, $4, $5, $6)",
+                            {user, request.recipient, amount, key, asset, details});
+    case Verb::adjust:
+      return connection.run("SELECT * FROM purse.adjust_wallet($1::text, $2, $3, 'correction', $4)",
+                            {user, amount, key, asset});
+    case Verb::get:
+      return connection.run("SELECT * FROM get_wallet($1::text, $2)", {user, asset});
+    case Verb::lock:
+      return connection.run("SELECT * FROM lock_wallet($1::text, $2)", {user, asset});
+  }
+  throw std::logic_error("a request without a verb");
+}
+
+Rows send_batch(Connection& connection, const Statement& statement) {
+  std::vector<std::string> users;
+  std::vector<std::string> amounts;
+  std::vector<std::string> keys;
+  std::vector<std::string> hashes;
+  std::vector<std::string> assets;
+  std::vector<std::string> refs;
+  for (const Request& request : statement.requests) {
+    users.push_back(request.wallet.first);
+    amounts.push_back(describe(request.amount));
+    keys.push_back(request.key);
+    hashes.push_back(request.body_hash);
+    assets.push_back(request.wallet.second);
+    refs.push_back(request.order_ref);
+  }
+  return connection.run(
+      "SELECT * FROM place_orders($1::text[], $2, $3, $4, $5, NULL, $6, $7)",
+      {array_literal(users), array_literal(amounts), array_literal(keys), array_literal(hashes),
+       array_literal(assets), array_literal(refs), statement.all_or_nothing ? "true" : "false"});
+}
+
+Receipt figures_in(const Rows& rows, int row) {
+  Receipt receipt;
+  receipt.balance = rows.number(row, "balance");
+  receipt.available = rows.number(row, "available");
+  receipt.version = rows.number(row, "version");
+  return receipt;
+}
+
+Receipt wallet_in(const Rows& rows) {
+  Receipt receipt;
+  if (rows.size() == 0) {
+    receipt.status = Status::unknown_wallet;
+    return receipt;
+  }
+  receipt = figures_in(rows, 0);
+  receipt.frozen = rows.flag(0, "frozen");
+  return receipt;
+}
+
+Receipt receipt_in(const Rows& rows, int row) {
+  Receipt receipt = figures_in(rows, row);
+  receipt.status = status_named(rows.text(row, "status"));
+  receipt.id = rows.number(row, "id");
+  receipt.amount = rows.number(row, "amount");
+  receipt.replayed = rows.flag(row, "replayed");
+  receipt.retry_after_ms = rows.number(row, "retry_after_ms");
+  return receipt;
+}
+
+}  // namespace
+
+std::string array_literal(const std::vector<std::string>& elements) {
+  std::string literal = "{";
+  for (const std::string& element : elements) {
+    if (literal.size() > 1) literal += ',';
+    literal += element.empty() ? "NULL" : element;
+  }
+  return literal + "}";
+}
+
+std::vector<Receipt> send(Connection& connection, const Statement& statement) {
+  const Request& first = statement.requests.front();
+  const Rows rows = statement.batch ? send_batch(connection, statement) : send_one(connection, first);
+  if (is_read(first.verb)) return {wallet_in(rows)};
+  if (static_cast<std::size_t>(rows.size()) != statement.requests.size()) {
+    throw std::runtime_error("the statement with key " + first.key + " has the wrong number of receipts");
+  }
+  std::vector<Receipt> receipts;
+  receipts.reserve(statement.requests.size());
+  for (int row = 0; row < rows.size(); ++row) receipts.push_back(receipt_in(rows, row));
+  return receipts;
+}
+
+}  // namespace workload

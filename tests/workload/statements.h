@@ -1,0 +1,25 @@
+// Sends requests as the SQL that a user would write, and reads the receipts.
+#pragma once
+
+#include <vector>
+
+#include "calls.h"
+#include "connection.h"
+
+namespace workload {
+
+struct Statement {
+  std::vector<Request> requests;
+  bool batch = false;
+  bool all_or_nothing = false;
+  bool undone = false;  // Rolled back, with its savepoint or its whole transaction.
+  bool in_savepoint = false;
+};
+
+// One receipt for each request. Throws SqlError.
+std::vector<Receipt> send(Connection& connection, const Statement& statement);
+
+// The elements must need no quoting. An empty one is NULL.
+std::string array_literal(const std::vector<std::string>& elements);
+
+}  // namespace workload

@@ -1,0 +1,244 @@
+// Carries each plan through to a known outcome, as a careful application would: after any error it
+// sends the same keys again, and after an unknown outcome it does not take busy for an answer.
+#include "worker.h"
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+namespace workload {
+namespace {
+
+constexpr std::int64_t calls_per_progress_line = 100;
+
+// Transactions here lock wallets in any order, so they deadlock, and should find out soon.
+// Some connections are impatient, so that busy occurs.
+std::string setup_for(int connection) {
+  constexpr std::array<const char*, 4> lock_waits = {"3s", "3s", "10ms", "0"};
+  return std::string("SET deadlock_timeout = '20ms'; SET purse.lock_wait = '") +
+         lock_waits.at(static_cast<std::size_t>(connection) % lock_waits.size()) + "'";
+}
+
+void count_members_ahead(Answer& answer) {
+  for (auto call = answer.begin(); call != answer.end(); ++call) {
+    if (!call->undone && !call->all_or_nothing) continue;
+    for (auto earlier = answer.begin(); earlier != call; ++earlier) {
+      if (earlier->request.wallet != call->request.wallet) continue;
+      if (!call->all_or_nothing && earlier->receipt.status != Status::ok) continue;
+      ++call->orders_ahead;
+      call->amount_ahead += earlier->request.amount.value_or(0);
+    }
+  }
+}
+
+// The two errors that are a verb's own answer: lock_wallet's busy, and a credit that came too late.
+bool is_refusal(const SqlError& error, const Request& request) {
+  if (request.verb == Verb::lock) return error.sqlstate() == "PU011";
+  return error.sqlstate().rfind("22", 0) == 0 && request.expires_at <= clock_now();
+}
+
+class Worker {
+ public:
+  Worker(Run& run, Gossip& gossip, int number)
+      : run_(run),
+        number_(number),
+        generator_(run, gossip, number),
+        connection_(run.options.conninfo, setup_for(number)) {}
+
+  void step() {
+    if (generator_.chance(frozen_ ? 15 : 1)) {
+      frozen_ ? unfreeze() : freeze();
+    } else if (generator_.chance(1)) {
+      generator_.chance(50) ? open_wallet() : redact();
+    } else {
+      carry_out(generator_.next_plan());
+    }
+  }
+
+ private:
+  void carry_out(Plan plan) {
+    const Time first_sent = clock_now();
+    bool doubted = false;
+    while (!plan.statements.empty()) {
+      std::vector<Answer> answers;
+      try {
+        attempt(plan, answers);
+      } catch (const SqlError& error) {
+        const auto failed = plan.statements.begin() + static_cast<std::ptrdiff_t>(answers.size());
+        if (failed != plan.statements.end() && is_refusal(error, failed->requests.front())) {
+          connection_.abandon_transaction();
+          plan.statements.erase(failed);
+          continue;
+        }
+        const bool outage = recover(run_, connection_, error, first_sent);
+        const bool committing = plan.ending == Ending::autocommit ||
+                                (plan.ending == Ending::commit && failed == plan.statements.end());
+        doubted = doubted || (outage && committing);
+        if (!prepared_.empty()) finish_prepared("ROLLBACK", true);
+        if (generator_.chance(50)) plan.isolation = nullptr;
+        continue;
+      }
+      const bool was_busy = record(answers, doubted, first_sent);
+      if (!doubted || !was_busy) return;
+      pause_for(20 * millisecond);
+    }
+  }
+
+  // Runs the plan once, adding an answer as each statement returns.
+  void attempt(const Plan& plan, std::vector<Answer>& answers) {
+    const Time began = clock_now();
+    if (plan.isolation != nullptr) {
+      connection_.run(std::string("BEGIN ISOLATION LEVEL ") + plan.isolation);
+    } else if (plan.ending != Ending::autocommit) {
+      connection_.run("BEGIN");
+    }
+    for (const Statement& statement : plan.statements) {
+      if (statement.in_savepoint) connection_.run("SAVEPOINT step");
+      Answer answer = ask(statement, plan.isolation != nullptr ? began : clock_now());
+      if (statement.in_savepoint) connection_.run(statement.undone ? "ROLLBACK TO step" : "RELEASE step");
+      answers.push_back(std::move(answer));
+    }
+    end_transaction(plan.ending);
+  }
+
+  Answer ask(const Statement& statement, Time sees_since) {
+    Call call;
+    call.sees_since = sees_since;
+    call.undone = statement.undone;
+    call.all_or_nothing = statement.all_or_nothing;
+    call.sent = clock_now();
+    const std::vector<Receipt> receipts = send(connection_, statement);
+    call.received = clock_now();
+    Answer answer(receipts.size(), call);
+    for (std::size_t i = 0; i < answer.size(); ++i) {
+      answer[i].request = statement.requests[i];
+      answer[i].receipt = receipts[i];
+    }
+    count_members_ahead(answer);
+    return answer;
+  }
+
+  void end_transaction(Ending ending) {
+    if (ending == Ending::autocommit) return;
+    if (ending == Ending::commit || ending == Ending::rollback) {
+      connection_.run(ending == Ending::commit ? "COMMIT" : "ROLLBACK");
+      return;
+    }
+    prepared_ = prefix_of(run_.options) + std::to_string(number_) + "-" + std::to_string(++prepares_);
+    connection_.run("PREPARE TRANSACTION '" + prepared_ + "'");
+    finish_prepared(ending == Ending::commit_prepared ? "COMMIT" : "ROLLBACK", false);
+  }
+
+  // A transaction whose PREPARE was acknowledged may be gone only if an attempt to finish it was
+  // cut off. Its receipts then stand, and the audit finds out if the books disagree.
+  void finish_prepared(const std::string& command, bool may_be_gone) {
+    const Time since = clock_now();
+    while (!prepared_.empty()) {
+      try {
+        connection_.run(command + " PREPARED '" + prepared_ + "'");
+        prepared_.clear();
+      } catch (const SqlError& error) {
+        if (error.sqlstate() == "42704" && may_be_gone) {
+          prepared_.clear();
+        } else if (error.sqlstate() == "55000" && may_be_gone) {
+          pause_for(10 * millisecond);  // The backend that was cut off has not let go of it yet.
+        } else if (recover(run_, connection_, error, since)) {
+          may_be_gone = true;
+        }
+      }
+    }
+  }
+
+  // Returns whether a call that was meant to count was busy.
+  bool record(std::vector<Answer>& answers, bool doubted, Time first_sent) {
+    const Time acknowledged = clock_now();
+    bool was_busy = false;
+    for (Answer& answer : answers) {
+      for (Call& call : answer) {
+        call.acknowledged = acknowledged;
+        call.doubted = doubted && !call.undone;
+        if (call.doubted && call.receipt.replayed) call.sent = first_sent;
+        was_busy = was_busy || (call.doubted && call.receipt.status == Status::busy);
+        generator_.learn(call);
+      }
+      const std::lock_guard<std::mutex> guard(run_.mutex);
+      const std::int64_t before = run_.calls.fetch_add(static_cast<std::int64_t>(answer.size()));
+      if (run_.options.progress && before / calls_per_progress_line != run_.calls / calls_per_progress_line) {
+        std::cout << "calls " << run_.calls << std::endl;
+      }
+      run_.history.answers.push_back(std::move(answer));
+    }
+    return was_busy;
+  }
+
+  // Returns whether there is such a wallet.
+  bool administer(const std::string& function, const WalletId& wallet) {
+    bool found = false;
+    persist(run_, connection_, [&] {
+      for (;;) {
+        try {
+          const std::string sql = "SELECT * FROM purse." + function + "($1::text, $2)";
+          found = connection_.run(sql, {wallet.first, wallet.second}).size() > 0;
+          return;
+        } catch (const SqlError& error) {
+          if (error.sqlstate() != "PU011") throw;
+          pause_for(5 * millisecond);
+        }
+      }
+    });
+    return found;
+  }
+
+  void freeze() {
+    const WalletId wallet = generator_.own_wallet();
+    Spell spell;
+    spell.maybe_from = clock_now();
+    if (!administer("freeze_wallet", wallet)) return;
+    spell.surely_from = clock_now();
+    frozen_ = wallet;
+    const std::lock_guard<std::mutex> guard(run_.mutex);
+    run_.history.freezes[wallet].push_back(spell);
+  }
+
+  void unfreeze() {
+    const Time sent = clock_now();
+    administer("unfreeze_wallet", *frozen_);
+    const std::lock_guard<std::mutex> guard(run_.mutex);
+    Spell& spell = run_.history.freezes[*frozen_].back();
+    spell.surely_until = sent;
+    spell.maybe_until = clock_now();
+    frozen_.reset();
+  }
+
+  void open_wallet() {
+    const WalletId wallet = generator_.any_wallet();
+    const Time sent = clock_now();
+    administer("open_wallet", wallet);
+    const std::lock_guard<std::mutex> guard(run_.mutex);
+    Spell& spell = run_.history.openings[wallet];
+    spell.maybe_from = std::min(spell.maybe_from, sent);
+    spell.surely_from = std::min(spell.surely_from, clock_now());
+  }
+
+  void redact() {
+    const std::string user = generator_.any_wallet().first;
+    persist(run_, connection_, [&] { connection_.run("SELECT purse.redact($1::text)", {user}); });
+  }
+
+  Run& run_;
+  int number_;
+  Generator generator_;
+  Connection connection_;
+  std::optional<WalletId> frozen_;
+  std::string prepared_;  // The name of a prepared transaction that may exist.
+  std::int64_t prepares_ = 0;
+};
+
+}  // namespace
+
+void work(Run& run, Gossip& gossip, int connection) {
+  Worker worker(run, gossip, connection);
+  while (!run.stopping && run.calls < run.options.operations) worker.step();
+}
+
+}  // namespace workload

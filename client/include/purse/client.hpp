@@ -20,7 +20,7 @@ struct Runtime;
 }
 
 struct RetryPolicy {
-  int max_attempts = 8;        // the first one included
+  int max_attempts = 10;       // the first one included
   Duration deadline{10'000};   // for the whole call: pool, connecting, attempts and pauses
   Duration first_backoff{20};  // doubles with each retry; a pause is 50% to 100% of it
   Duration max_backoff{1'000};
@@ -112,7 +112,7 @@ class Client : public Verbs {
  public:
   // Takes a libpq connection string or URI; the PG* environment fills in the rest.
   // Connects on first use.
-  explicit Client(const std::string& conninfo = {}, Options options = {});
+  explicit Client(const std::string& conninfo = {}, const Options& options = {});
   ~Client() override;
 
   // Reads the wallet, asks `decide`, and places the order on the wallet that `decide` saw.

@@ -30,16 +30,14 @@ class Verbs {
                       const std::string& body_hash);
   std::vector<Receipt> place_orders(const std::vector<Order>& orders, bool all_or_nothing = false);
   Receipt credit_wallet(const Credit& credit);
-  Receipt credit_wallet(const std::string& user_id, std::int64_t amount,
-                        const std::string& idem_key);
+  Receipt credit_wallet(const std::string& user_id, std::int64_t amount, const std::string& idem_key);
   Receipt refund_order(const Refund& refund);
   Receipt hold_order(const Hold& hold);
   Receipt capture_order(const Capture& capture);
   Receipt void_order(const Void& request);
   Receipt transfer_funds(const Transfer& transfer);
 
-  std::optional<Wallet> get_wallet(const std::string& user_id,
-                                   const std::string& asset = default_asset);
+  std::optional<Wallet> get_wallet(const std::string& user_id, const std::string& asset = default_asset);
   Wallet open_wallet(const std::string& user_id, const std::string& asset = default_asset);
   std::optional<std::int64_t> balance_at(const std::string& user_id, Time at,
                                          const std::string& asset = default_asset);
@@ -52,10 +50,8 @@ class Verbs {
   void ack_events(const std::string& consumer, const std::vector<std::int64_t>& ids);
 
   // Administration.
-  std::optional<Wallet> freeze_wallet(const std::string& user_id,
-                                      const std::string& asset = default_asset);
-  std::optional<Wallet> unfreeze_wallet(const std::string& user_id,
-                                        const std::string& asset = default_asset);
+  std::optional<Wallet> freeze_wallet(const std::string& user_id, const std::string& asset = default_asset);
+  std::optional<Wallet> unfreeze_wallet(const std::string& user_id, const std::string& asset = default_asset);
   Receipt adjust_wallet(const Adjustment& adjustment);
   void redact(const std::string& user_id);
   void grant_access(const std::string& role, const std::string& level);
@@ -82,8 +78,7 @@ class Transaction : public Verbs {
   explicit Transaction(pqxx::dbtransaction& transaction);
 
   // Holds the wallet until the transaction ends. Throws Contended if it stays busy.
-  std::optional<Wallet> lock_wallet(const std::string& user_id,
-                                    const std::string& asset = default_asset);
+  std::optional<Wallet> lock_wallet(const std::string& user_id, const std::string& asset = default_asset);
 
   // For statements of your own.
   [[nodiscard]] pqxx::transaction_base& sql() const { return *transaction_; }

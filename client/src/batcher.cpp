@@ -1,0 +1,308 @@
+// Each sender has a lane, and a user's orders always take the same one, so that senders do not wait for each
+// other. They do not wait for anyone else either: an order whose wallet is busy moves to the retry lane,
+// which has its own thread and its own bound. A batch that one order spoils is halved until that order stands
+// alone.
+//
+// A batch gets a quarter of the policy's deadline, and an order with less than that left is not sent. So no
+// future waits past its deadline behind a batch that hangs.
+#include <algorithm>
+#include <deque>
+#include <purse/batcher.hpp>
+
+#include "runtime.hpp"
+
+namespace purse {
+namespace {
+
+using detail::Clock;
+using detail::Deadline;
+using detail::Setback;
+
+constexpr std::size_t server_max_batch = 10'000;
+constexpr std::size_t server_max_name = 255;
+constexpr std::size_t max_batch_details = std::size_t{4} << 20;  // bytes
+constexpr Duration retry_lock_wait{50};
+
+// Bounds the wait for a key that another open transaction holds, which purse.lock_wait does not.
+constexpr const char* cap_key_wait = "SET LOCAL lock_timeout = '100ms'; ";
+
+struct Pending {
+  Order order;
+  std::promise<Receipt> promise;
+  detail::Progress progress;
+  std::optional<Setback> setback{};  // the latest
+  Deadline not_before{};
+};
+
+using Batch = std::vector<Pending>;
+
+void check_name(const char* name, const std::string& value) {
+  detail::refuse_nul(name, value);
+  if (value.empty() || value.size() > server_max_name) {
+    throw InvalidArgument(std::string(name) + " must hold 1 to 255 bytes", "22023");
+  }
+}
+
+// The server has the last word. Catching the common mistakes here spares other orders the halving.
+void check(const Order& order) {
+  check_name("user_id", order.user_id);
+  check_name("idem_key", order.idem_key);
+  check_name("body_hash", order.body_hash);
+  check_name("asset", order.asset);
+  if (order.order_ref) check_name("order_ref", *order.order_ref);
+  if (order.details) detail::refuse_nul("details", *order.details);
+  if (order.amount < 1) throw InvalidArgument("amount must be at least 1", "22023");
+  if (order.expected_version) throw InvalidArgument("expected_version cannot be used in a batch");
+}
+
+// A bad value, a key held elsewhere, or a constraint or trigger of the user's.
+bool may_be_one_orders_fault(const Error& error) {
+  const std::string kind = error.sqlstate().substr(0, 2);
+  return kind == "22" || kind == "23" || kind == "P0" || error.sqlstate() == "55P03";
+}
+
+}  // namespace
+
+class Batcher::Impl {
+ public:
+  Impl(detail::Runtime& runtime, const BatcherOptions& options)
+      : runtime_(runtime),
+        options_(options),
+        batch_time_(runtime.retrier.policy().deadline / 4),
+        lanes_(options.senders) {
+    try {
+      for (Lane& lane : lanes_) threads_.emplace_back([this, &lane] { run_lane(lane); });
+      threads_.emplace_back([this] { run_retries(); });
+    } catch (const std::system_error&) {
+      stop();
+      throw;
+    }
+  }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() { stop(); }
+
+  std::future<Receipt> submit(Order order) {
+    Pending pending{std::move(order), {}, {Clock::now() + runtime_.retrier.policy().deadline}};
+    std::future<Receipt> future = pending.promise.get_future();
+    try {
+      check(pending.order);
+    } catch (const InvalidArgument&) {
+      pending.promise.set_exception(std::current_exception());
+      return future;
+    }
+    Lane& lane = lanes_[std::hash<std::string>{}(pending.order.user_id) % lanes_.size()];
+
+    std::unique_lock lock(mutex_);
+    if (!room_.wait_until(lock, last_start(pending), [this] { return queued_ < options_.max_queued; })) {
+      lock.unlock();
+      give_up(pending);
+      return future;
+    }
+    lane.queue.push_back(std::move(pending));
+    ++queued_;
+    lock.unlock();
+    lane.changed.notify_one();
+    return future;
+  }
+
+ private:
+  struct Lane {
+    std::deque<Pending> queue;
+    std::condition_variable changed;
+  };
+
+  [[nodiscard]] Deadline last_start(const Pending& pending) const {
+    return pending.progress.deadline - batch_time_;
+  }
+
+  void run_lane(Lane& lane) {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      lane.changed.wait(lock, [&] { return stopping_ || !lane.queue.empty(); });
+      if (lane.queue.empty()) return;
+      Batch batch = take(lane.queue, Deadline::max());
+      queued_ -= batch.size();
+      lock.unlock();
+      room_.notify_all();
+      send(batch, Duration(0));
+    }
+  }
+
+  void run_retries() {
+    const auto sooner = [](const Pending& a, const Pending& b) { return a.not_before < b.not_before; };
+    std::deque<Pending>& queue = retries_.queue;
+    std::unique_lock lock(mutex_);
+    while (!queue.empty() || !lanes_stopped_) {
+      if (queue.empty()) {
+        retries_.changed.wait(lock);
+        continue;
+      }
+      // Orders that are out of time go first, so that none sits through another batch.
+      const Deadline now = Clock::now();
+      for (Pending& pending : queue) {
+        if (last_start(pending) < now) pending.not_before = {};
+      }
+      std::stable_sort(queue.begin(), queue.end(), sooner);
+      Batch batch = take(queue, now);
+      if (batch.empty()) {
+        const Deadline next = queue.front().not_before;
+        retries_.changed.wait_until(lock, next);
+        continue;
+      }
+      lock.unlock();
+      send(batch, retry_lock_wait);
+      lock.lock();
+    }
+  }
+
+  // With the mutex held.
+  Batch take(std::deque<Pending>& queue, Deadline due) const {
+    Batch batch;
+    batch.reserve(std::min(queue.size(), options_.max_batch));
+    std::size_t details = 0;
+    while (!queue.empty() && queue.front().not_before <= due && batch.size() < options_.max_batch &&
+           details < max_batch_details) {
+      if (const auto& text = queue.front().order.details) details += text->size();
+      batch.push_back(std::move(queue.front()));
+      queue.pop_front();
+    }
+    return batch;
+  }
+
+  void send(Batch& batch, Duration lock_wait) {
+    const Deadline now = Clock::now();
+    std::vector<Pending*> members;
+    for (Pending& pending : batch) {
+      if (last_start(pending) < now) {
+        give_up(pending);
+      } else {
+        members.push_back(&pending);
+      }
+    }
+    if (members.empty()) return;
+    place(members, detail::cap_setting("purse.lock_wait", lock_wait) + cap_key_wait, now + batch_time_);
+  }
+
+  // Every member ends with its outcome or in the retry lane.
+  void place(const std::vector<Pending*>& members, const std::string& preamble, Deadline deadline) {
+    std::vector<Receipt> receipts;
+    try {
+      receipts = call_server(members, preamble, deadline);
+    } catch (const Error& error) {
+      if (members.size() == 1 || !may_be_one_orders_fault(error)) return fail_all(members);
+      const auto middle = members.begin() + static_cast<std::ptrdiff_t>(members.size() / 2);
+      place({members.begin(), middle}, preamble, deadline);
+      place({middle, members.end()}, preamble, deadline);
+      return;
+    } catch (const std::exception&) {
+      return fail_all(members);
+    }
+    reachable_ = true;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (receipts[i].status == Status::busy) {
+        retry(*members[i], {RetryReason::busy, receipts[i].retry_after});
+      } else {
+        members[i]->promise.set_value(receipts[i]);
+      }
+    }
+  }
+
+  std::vector<Receipt> call_server(const std::vector<Pending*>& members, const std::string& preamble,
+                                   Deadline deadline) {
+    std::vector<const Order*> orders;
+    orders.reserve(members.size());
+    for (const Pending* member : members) orders.push_back(&member->order);
+    detail::Call call = detail::place_orders_call(orders, false);
+    call.effect = detail::Effect::writes;  // the preamble already bounds the wait
+    return detail::to_receipts(detail::Loan(runtime_.pool, deadline).run(call, preamble));
+  }
+
+  // Inside a catch block.
+  void fail_all(const std::vector<Pending*>& members) {
+    const Setback setback = detail::current_setback();
+    reachable_ = setback.reason != RetryReason::unreachable && setback.reason != RetryReason::outcome_unknown;
+    for (Pending* member : members) retry(*member, setback);
+  }
+
+  void retry(Pending& pending, const Setback& setback) {
+    pending.setback = setback;
+    std::unique_lock lock(mutex_);
+    const bool full = retries_.queue.size() >= options_.max_queued;
+    lock.unlock();
+    const auto pause =
+        full ? std::nullopt
+             : runtime_.retrier.plan_retry(pending.progress, setback, pending.order.idem_key, batch_time_);
+    if (!pause) return give_up(pending);
+    pending.not_before = Clock::now() + *pause;
+    lock.lock();
+    retries_.queue.push_back(std::move(pending));
+    retries_.changed.notify_one();
+  }
+
+  void give_up(Pending& pending) {
+    try {
+      const Setback setback = pending.setback ? *pending.setback : never_sent();
+      runtime_.retrier.give_up(pending.progress, setback, pending.order.idem_key);
+      Receipt busy{Status::busy};
+      busy.amount = pending.order.amount;
+      busy.retry_after = setback.retry_after;
+      pending.promise.set_value(busy);
+    } catch (...) {
+      pending.promise.set_exception(std::current_exception());
+    }
+  }
+
+  [[nodiscard]] Setback never_sent() const {
+    const char* message = "the order waited too long for its turn in the Batcher";
+    if (reachable_) return {RetryReason::conflict, {}, std::make_exception_ptr(Contended(message))};
+    return {RetryReason::unreachable, {}, std::make_exception_ptr(Unreachable(message))};
+  }
+
+  // The lanes feed the retry lane, so it stops last.
+  void stop() {
+    raise(stopping_);
+    for (std::size_t i = 0; i < threads_.size(); ++i) {
+      if (i == lanes_.size()) raise(lanes_stopped_);
+      threads_[i].join();
+    }
+  }
+
+  void raise(bool& flag) {
+    const std::lock_guard lock(mutex_);
+    flag = true;
+    for (Lane& lane : lanes_) lane.changed.notify_one();
+    retries_.changed.notify_one();
+  }
+
+  detail::Runtime& runtime_;
+  const BatcherOptions options_;
+  const Duration batch_time_;
+  std::atomic<bool> reachable_{true};  // as the latest batch found the server
+
+  std::mutex mutex_;  // guards the queues, the count and the flags
+  std::vector<Lane> lanes_;
+  Lane retries_;
+  std::condition_variable room_;
+  std::size_t queued_ = 0;  // in all lanes but the retry lane
+  bool stopping_ = false;
+  bool lanes_stopped_ = false;
+
+  std::vector<std::thread> threads_;  // one for each lane, then the retry lane's
+};
+
+Batcher::Batcher(Client& client, BatcherOptions options) {
+  if (options.max_batch < 1 || options.max_batch > server_max_batch) {
+    throw InvalidArgument("max_batch must be between 1 and 10,000");
+  }
+  if (options.max_queued < 1) throw InvalidArgument("max_queued must be at least 1");
+  if (options.senders < 1 || options.senders > 256)
+    throw InvalidArgument("senders must be between 1 and 256");
+  impl_ = std::make_unique<Impl>(*client.runtime_, options);
+}
+
+Batcher::~Batcher() = default;
+
+std::future<Receipt> Batcher::submit(Order order) { return impl_->submit(std::move(order)); }
+
+}  // namespace purse

@@ -1,0 +1,95 @@
+// Runs statements through libpqxx 6.4, or 7.5 and later.
+#include "driver.hpp"
+
+namespace purse::detail {
+namespace {
+
+[[noreturn]] void throw_for(const std::string& sqlstate, const char* message) {
+  const std::string kind = sqlstate.substr(0, 2);
+  if (kind == "22") throw InvalidArgument(message, sqlstate);
+  // A pooler, or a Citus coordinator, reports a server that it lost with one of these.
+  if (kind == "08" || kind == "XX" || sqlstate.rfind("57P", 0) == 0) throw ConnectionLost(message, sqlstate);
+  if (sqlstate == "PU011" || sqlstate == "55P03") throw Contended(message, sqlstate);
+  if (sqlstate == "PU013") throw LeaseLost(message, sqlstate);
+  throw Error(message, sqlstate);
+}
+
+}  // namespace
+
+std::unique_ptr<pqxx::connection> connect(const std::string& conninfo) {
+  auto connection = std::make_unique<pqxx::connection>(conninfo);
+#if PQXX_VERSION_MAJOR < 7
+  // Left alone, 6.4 reconnects in the middle of a transaction and autocommits the rest of it.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  connection->inhibit_reactivation(true);
+#pragma GCC diagnostic pop
+#endif
+  return connection;
+}
+
+pqxx::result exec_quoted(pqxx::transaction_base& transaction, const std::string& preamble, const Call& call) {
+  std::string sql = preamble;
+  for (const char* next = call.sql; *next != '\0'; ++next) {
+    if (*next != '$') {
+      sql += *next;
+      continue;
+    }
+    const Argument& argument = call.arguments.at(*++next - '1');
+    sql += argument ? transaction.quote(*argument) : "NULL";
+  }
+  return transaction.exec(sql);
+}
+
+pqxx::result exec_bound(pqxx::transaction_base& transaction, const Call& call, const std::string& name) {
+#if PQXX_VERSION_MAJOR < 7
+  std::vector<const char*> values;
+  for (const Argument& argument : call.arguments) values.push_back(argument ? argument->c_str() : nullptr);
+  const auto params = pqxx::prepare::make_dynamic_params(values);
+#else
+  pqxx::params params;
+  for (const Argument& argument : call.arguments) params.append(argument);
+#endif
+#if PQXX_VERSION_MAJOR < 7 || (PQXX_VERSION_MAJOR == 7 && PQXX_VERSION_MINOR < 10)
+  return name.empty() ? transaction.exec_params(call.sql, params) : transaction.exec_prepared(name, params);
+#else
+  return name.empty() ? transaction.exec(call.sql, params) : transaction.exec(pqxx::prepped(name), params);
+#endif
+}
+
+// Some exceptions are told by type: in 6.4 the rollbacks are no sql_errors, and in both versions a
+// permission error carries no SQLSTATE.
+void rethrow_as_error(bool connection_open) {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    if (!connection_open) throw ConnectionLost(error.what());
+  }
+  try {
+    throw;
+  } catch (const pqxx::broken_connection& error) {
+    throw ConnectionLost(error.what());
+  } catch (const pqxx::statement_completion_unknown& error) {
+    throw ConnectionLost(error.what(), "40003");
+  } catch (const pqxx::serialization_failure& error) {
+    throw Contended(error.what(), "40001");
+  } catch (const pqxx::deadlock_detected& error) {
+    throw Contended(error.what(), "40P01");
+  } catch (const pqxx::transaction_rollback& error) {
+    throw Error(error.what(), "40000");
+  } catch (const pqxx::insufficient_privilege& error) {
+    throw Error(error.what(), "42501");
+  } catch (const pqxx::sql_error& error) {
+    // Without a SQLSTATE the error is libpq's own, and says nothing of what the server did.
+    if (error.sqlstate().empty()) throw ConnectionLost(error.what());
+    throw_for(error.sqlstate(), error.what());
+  } catch (const pqxx::argument_error& error) {
+    throw InvalidArgument(error.what(), "22021");  // text that is not valid in the connection's encoding
+  } catch (const pqxx::usage_error& error) {
+    throw Error(error.what());
+  } catch (const pqxx::failure& error) {
+    throw ConnectionLost(error.what());
+  }
+}
+
+}  // namespace purse::detail

@@ -1,0 +1,32 @@
+// Runs statements through libpqxx. Every difference between its versions 6.4 and 7 is in driver.cpp.
+#pragma once
+
+#include <memory>
+#include <pqxx/pqxx>
+#include <purse/errors.hpp>
+#include <string>
+
+#include "call.hpp"
+
+namespace purse::detail {
+
+// The connection failed, so the statement that was running may or may not have been carried out.
+class ConnectionLost : public Unreachable {
+ public:
+  using Unreachable::Unreachable;
+};
+
+// Blocks. The connection that it returns never reconnects.
+std::unique_ptr<pqxx::connection> connect(const std::string& conninfo);
+
+// Sends `preamble` and the call in one message, with the arguments as quoted literals. This is the only way
+// in which libpqxx checks that the transaction is still open; bound arguments would autocommit.
+pqxx::result exec_quoted(pqxx::transaction_base& transaction, const std::string& preamble, const Call& call);
+
+// Sends the arguments apart from the statement, which is the prepared one of that name if a name is given.
+pqxx::result exec_bound(pqxx::transaction_base& transaction, const Call& call, const std::string& name);
+
+// Inside a catch block: throws the purse::Error that libpqxx's exception stands for.
+[[noreturn]] void rethrow_as_error(bool connection_open);
+
+}  // namespace purse::detail

@@ -1,0 +1,84 @@
+// Transactions are plain BEGIN and COMMIT statements here, so that they can share a round trip.
+#include "loan.hpp"
+
+#include <algorithm>
+
+namespace purse::detail {
+namespace {
+
+constexpr Duration default_lock_wait{3'000};
+
+// Near the deadline, the server must stop waiting for the wallet first: `busy` is a better answer than a cut
+// connection and an unknown outcome.
+std::string cap_lock_wait(Deadline deadline) {
+  const auto left = std::max(Duration(0), std::chrono::duration_cast<Duration>(deadline - Clock::now()));
+  const Duration limit = left - std::min(left / 2, Duration(1'000));
+  return limit < default_lock_wait ? cap_setting("purse.lock_wait", limit) : "";
+}
+
+}  // namespace
+
+std::string cap_setting(const char* setting, Duration limit) {
+  const std::string name = std::string("'") + setting + "'";
+  const std::string value = "'" + std::to_string(limit.count()) + "ms'";
+  // The setting is missing, or empty, in a session that has not loaded the extension yet.
+  return "SELECT set_config(" + name + ", " + value + ", true) WHERE (nullif(current_setting(" + name +
+         ", true), '')::interval <= " + value + ") IS NOT TRUE; ";
+}
+
+// A tenth of the time is kept back, so that no statement is sent only to be cut off.
+Loan::Loan(Pool& pool, Deadline deadline)
+    : pool_(pool), connection_(pool.take(deadline - (deadline - Clock::now()) / 10)) {
+  set_deadline(deadline);
+}
+
+Loan::~Loan() {
+  roll_back();
+  pool_.alarm().clear(*connection_);
+  pool_.give_back(std::move(connection_));
+}
+
+void Loan::set_deadline(Deadline deadline) {
+  deadline_ = deadline;
+  pool_.alarm().set(*connection_, deadline);
+}
+
+pqxx::result Loan::run(const Call& call, const std::string& preamble) {
+  if (!connection_->usable() || Clock::now() >= deadline_) {
+    throw Unreachable("the deadline passed, or the connection failed, before the call was sent");
+  }
+  try {
+    return connection_->run(
+        call, call.effect == Effect::locks_wallet ? preamble + cap_lock_wait(deadline_) : preamble);
+  } catch (const ConnectionLost& error) {
+    if (in_transaction_ || call.effect == Effect::reads) throw;
+    throw OutcomeUnknown(error.what(), call.idem_key);
+  }
+}
+
+pqxx::result Loan::begin(const Call& call) {
+  in_transaction_ = true;
+  // At a higher level, a wait for a lock ends in a serialization failure.
+  return run(call, "BEGIN ISOLATION LEVEL READ COMMITTED; ");
+}
+
+void Loan::commit(const std::string& idem_key, const std::string& preamble) {
+  in_transaction_ = false;
+  try {
+    run({"COMMIT", {}, Effect::writes, idem_key}, preamble);
+  } catch (const Error&) {
+    in_transaction_ = true;  // the preamble may be what failed
+    throw;
+  }
+}
+
+void Loan::roll_back() noexcept {
+  if (!std::exchange(in_transaction_, false)) return;
+  try {
+    run({"ROLLBACK", {}, Effect::reads});
+  } catch (const std::exception&) {
+    connection_->cut();  // which also rolls back
+  }
+}
+
+}  // namespace purse::detail

@@ -56,3 +56,14 @@ need_postgres() {
   PG_CONFIG=$(realpath --no-symlinks "$(command -v "$PG_CONFIG")")
   export PG_CONFIG
 }
+
+# pgtap_script: print the path of pgTAP as plain SQL. Debian's copy for PostgreSQL 15 serves every version.
+pgtap_script() {
+  local script
+  script=$("${PG_CONFIG:-pg_config}" --sharedir)/extension/pgtap.sql
+  if [[ ! -e $script ]]; then
+    need_packages postgresql-15-pgtap || return
+    script=/usr/share/postgresql/15/extension/pgtap.sql
+  fi
+  echo "$script"
+}

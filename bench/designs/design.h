@@ -1,0 +1,50 @@
+// The ways to place an order that the benchmark compares.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "driver/books.h"
+#include "driver/measure.h"
+
+namespace bench {
+
+struct Design {
+  std::string name;
+  Schema schema = Schema::plain;
+  std::function<Buyers(const std::string& conninfo, int clients)> connect;
+};
+
+// A design whose clients share nothing.
+inline Design separate_clients(
+    const std::string& name, Schema schema,
+    const std::function<std::unique_ptr<Buyer>(const std::string& conninfo)>& connect) {
+  return {name, schema, [connect](const std::string& conninfo, int clients) {
+            Buyers buyers(static_cast<std::size_t>(clients));
+            for (auto& buyer : buyers) buyer = connect(conninfo);
+            return buyers;
+          }};
+}
+
+// Of a batch, and of what the Batcher has in flight.
+constexpr std::size_t batch_size = 1000;
+
+// Logic in the application, on the tables of baseline.sql: application.cpp.
+Design app_transaction();
+Design redis_lock(int redis_port);
+Design version_column();
+
+// One prepared call of a function in the database: functions.cpp.
+Design plpgsql_function();
+Design purse_single();
+Design purse_batches();
+
+// Through the C++ client: client.cpp.
+Design purse_batcher();
+Design purse_lease();
+Design optimistic_strategy();
+Design serialised_strategy();
+Design automatic_strategy();
+
+}  // namespace bench

@@ -1,0 +1,110 @@
+// See books.h.
+#include "driver/books.h"
+
+#include <iostream>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+constexpr std::int64_t opening_balance = 1'000'000'000'000;
+
+struct Queries {
+  const char* template_name;
+  const char* funds;
+  const char* sales;
+  std::string wrong_wallets;
+};
+
+Queries queries(Schema schema) {
+  if (schema == Schema::purse) {
+    return {"opening_purse", "SELECT sum(balance) FROM purse.wallets",
+            "SELECT count(*), coalesce(-sum(delta), 0) FROM purse.journal WHERE kind = 'order'",
+            "SELECT count(*) FROM purse.reconcile()"};
+  }
+  return {"opening_plain", "SELECT sum(balance) FROM wallet",
+          "SELECT count(*), coalesce(sum(amount), 0) FROM orders WHERE amount > 0",
+          "SELECT count(*) FROM wallet JOIN (SELECT user_id, count(*) AS entries, sum(amount) AS "
+          "spent FROM orders GROUP BY user_id) history USING (user_id) "
+          "WHERE version <> entries OR balance + spent <> " +
+              std::to_string(opening_balance)};
+}
+
+Connection create_template(const std::string& server, Schema schema) {
+  const std::string name = queries(schema).template_name;
+  Connection(server).run("CREATE DATABASE " + name + " TEMPLATE template0");
+  Connection database(server + " dbname=" + name);
+  database.run("CREATE EXTENSION pg_purse");  // with_lease guards the plain tables
+  return database;
+}
+
+std::string next_name() {
+  static int count = 0;
+  return "books_" + std::to_string(++count);
+}
+
+void expect(const char* what, std::int64_t found, std::int64_t expected) {
+  if (found == expected) return;
+  throw std::runtime_error(std::string("the books are wrong: ") + what + " is " + std::to_string(found) +
+                           ", not " + std::to_string(expected));
+}
+
+}  // namespace
+
+void create_templates(const std::string& server, const std::string& baseline_sql) {
+  const std::string balance = std::to_string(opening_balance);
+  const std::string each_wallet = " FROM generate_series(1, " + std::to_string(wallet_count) + ") n";
+
+  Connection plain = create_template(server, Schema::plain);
+  plain.run(baseline_sql);
+  plain.run("INSERT INTO wallet SELECT n, " + balance + ", 1" + each_wallet);
+  plain.run("INSERT INTO orders (user_id, amount, balance, idem_key, body_hash) SELECT n, 0, " + balance +
+            ", gen_random_uuid(), ''" + each_wallet);
+  plain.run("VACUUM (FREEZE, ANALYZE)");
+
+  Connection purse = create_template(server, Schema::purse);
+  purse.run("SELECT count(credit_wallet(n, " + balance + ", gen_random_uuid()::text))" + each_wallet);
+  purse.run("VACUUM (FREEZE, ANALYZE)");
+}
+
+// The copy goes through shared buffers and the WAL, so a run starts with its pages in memory and
+// with no full-page images due, as it would be for most of the time between two checkpoints.
+Books::Books(std::string server, Schema schema)
+    : server_(std::move(server)),
+      schema_(schema),
+      name_(next_name()),
+      funds_(opening_balance * wallet_count) {
+  Connection(server_).run("CREATE DATABASE " + name_ + " STRATEGY WAL_LOG TEMPLATE " +
+                          queries(schema).template_name);
+}
+
+Books::~Books() {
+  try {
+    connect().run("SELECT purse.reset_stats()");  // they would outlive the database
+    Connection(server_).run("DROP DATABASE " + name_ + " WITH (FORCE)");
+  } catch (const std::exception& error) {
+    std::cerr << "cannot drop " << name_ << ": " << error.what() << '\n';
+  }
+}
+
+void Books::top_up(const std::string& sql) {
+  Connection database = connect();
+  database.run(sql);
+  database.run("VACUUM (ANALYZE)");
+  funds_ = database.number(queries(schema_).funds) + sales_.amount;
+}
+
+void Books::check_totals(const Sales& acknowledged) {
+  sales_ += acknowledged;
+  Connection database = connect();
+  const Rows stored = database.run(queries(schema_).sales);
+  expect("the number of orders", stored.number(0, 0), sales_.orders);
+  expect("the sum of the orders", stored.number(0, 1), sales_.amount);
+  expect("the sum of the balances", database.number(queries(schema_).funds), funds_ - sales_.amount);
+}
+
+void Books::audit() const {
+  expect("the number of faults in wallets", connect().number(queries(schema_).wrong_wallets), 0);
+}
+
+}  // namespace bench

@@ -1,0 +1,50 @@
+// The databases that runs write to: how they start, and the check that ends every run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "driver/connection.h"
+#include "driver/measure.h"
+
+namespace bench {
+
+enum class Schema {
+  plain,  // the two tables of baseline.sql
+  purse,
+};
+
+// Makes the databases that Books copies. In both schemas every wallet starts with one row of
+// history, so that no plan is made for an empty table.
+void create_templates(const std::string& server, const std::string& baseline_sql);
+
+// A new copy of a template, dropped with the object.
+class Books {
+ public:
+  Books(std::string server, Schema schema);
+  ~Books();
+  Books(const Books&) = delete;
+  Books& operator=(const Books&) = delete;
+
+  std::string conninfo() const { return server_ + " dbname=" + name_; }
+  Connection connect() const { return Connection(conninfo()); }
+
+  // Runs SQL that adds points and places no orders.
+  void top_up(const std::string& sql);
+
+  // Takes note of `acknowledged`. Throws unless the stored orders, and the points gone from the
+  // wallets, are exactly all that has been acknowledged so far.
+  void check_totals(const Sales& acknowledged);
+
+  // Throws unless each wallet agrees with its own history.
+  void audit() const;
+
+ private:
+  std::string server_;
+  Schema schema_;
+  std::string name_;
+  std::int64_t funds_;
+  Sales sales_;
+};
+
+}  // namespace bench

@@ -1,0 +1,137 @@
+// See rounds.h.
+#include "driver/rounds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+struct Bytes {
+  std::int64_t wal;
+  std::int64_t disk;
+};
+
+Bytes bytes_written(Connection& database) {
+  const Rows rows =
+      database.run("SELECT pg_current_wal_insert_lsn() - '0/0', pg_database_size(current_database())");
+  return {rows.number(0, 0), rows.number(0, 1)};
+}
+
+double rounded(double value) { return std::round(value * 10'000) / 10'000; }
+
+Figures figures_of(const Measurement& run, const Bytes& before, const Bytes& after) {
+  const std::int64_t orders = run.acknowledged.orders;
+  if (orders == 0) throw std::runtime_error("no order reached the books");
+  return {{"rate", std::llround(run.rate)},
+          {"p50_ms", rounded(run.p50_ms)},
+          {"p99_ms", rounded(run.p99_ms)},
+          {"mean_ms", rounded(run.mean_ms)},
+          {"tried", run.tried},
+          {"failed", run.failed},
+          {"failed_when_hot", run.failed_when_hot},
+          {"retried", rounded(run.retried)},
+          {"within_one_retry", rounded(run.within_one_retry)},
+          {"wal_bytes", (after.wal - before.wal) / orders},
+          {"disk_bytes", (after.disk - before.disk) / orders}};
+}
+
+std::string summary(const Figures& figures) {
+  if (!figures.contains("rate")) return figures.dump();
+  std::ostringstream text;
+  text << std::setw(7) << figures["rate"].get<std::int64_t>() << "/s  p99 " << std::fixed
+       << std::setprecision(2) << figures["p99_ms"].get<double>() << " ms";
+  if (figures["failed"] != 0) text << "  " << figures["failed"] << " failed";
+  return text.str();
+}
+
+struct Run {
+  const Case* of;
+  int round;
+};
+
+std::vector<Run> schedule(const Options& options, const std::vector<Case>& cases) {
+  std::vector<Run> runs;
+  for (int round = 1;; ++round) {
+    std::vector<Run> due;
+    for (const Case& each : cases) {
+      if (round > options.rounds.value_or(each.rounds)) continue;
+      if (std::regex_search(each.name, options.cases)) due.push_back({&each, round});
+    }
+    if (due.empty()) return runs;
+    if (round % 2 == 0) std::reverse(due.begin(), due.end());
+    runs.insert(runs.end(), due.begin(), due.end());
+  }
+}
+
+}  // namespace
+
+std::string name_of(const Trial& trial) {
+  return trial.design.name + "/" + trial.load.name + "/" + std::to_string(trial.clients) + "/" +
+         name_of(trial.disk);
+}
+
+Figures run_trial(const Options& options, const Trial& trial, Books& books) {
+  Connection database = books.connect();
+  const Buyers buyers = trial.design.connect(books.conninfo(), trial.clients);
+  const Bytes before = bytes_written(database);
+  use_disk(options, trial.disk);
+  const Measurement run =
+      measure(buyers, trial.load, trial.effort.warm_up, options.seconds.value_or(trial.effort.seconds));
+  use_disk(options, Disk::local);
+  const Bytes after = bytes_written(database);
+  books.check_totals(run.acknowledged);
+
+  Figures figures{
+      {"design", trial.design.name},   {"load", trial.load.name},
+      {"wallets", trial.load.wallets}, {"clients", trial.clients},
+      {"disk", name_of(trial.disk)},   {"seconds", options.seconds.value_or(trial.effort.seconds)}};
+  figures.update(figures_of(run, before, after));
+  return figures;
+}
+
+Case trial_case(const Options& options, const std::string& server, const Trial& trial,
+                const std::string& top_up) {
+  return {name_of(trial), trial.effort.rounds, [&options, server, trial, top_up] {
+            Books books(server, trial.design.schema);
+            if (!top_up.empty()) books.top_up(top_up);
+            Figures figures = run_trial(options, trial, books);
+            books.audit();
+            return figures;
+          }};
+}
+
+void run_rounds(const Options& options, Results& results, const std::string& section,
+                const std::vector<Case>& cases) {
+  const std::vector<Run> runs = schedule(options, cases);
+  int done = 0;
+  for (const Run& run : runs) {
+    Figures line{{"case", run.of->name}, {"round", run.round}};
+    Figures figures;
+    try {
+      figures = run.of->run();
+    } catch (const std::exception& error) {
+      throw std::runtime_error(run.of->name + ": " + error.what());
+    }
+    line.update(figures);
+    results.write(section, line);
+
+    std::ostringstream text;
+    text << section << ' ' << std::setw(3) << ++done << '/' << runs.size() << "  " << std::left
+         << std::setw(34) << run.of->name << summary(figures);
+    show_progress(text.str());
+  }
+}
+
+void show_progress(const std::string& text) {
+  static const Clock::time_point start = Clock::now();
+  const auto elapsed = static_cast<int>(seconds_since(start));
+  std::cerr << std::setfill('0') << std::setw(2) << elapsed / 60 << ':' << std::setw(2) << elapsed % 60
+            << "  " << text << '\n';
+}
+
+}  // namespace bench

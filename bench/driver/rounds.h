@@ -1,0 +1,57 @@
+// Runs the cases of a section in alternating rounds, shows progress and records each run.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "designs/design.h"
+#include "driver/books.h"
+#include "driver/disk.h"
+#include "driver/options.h"
+#include "driver/results.h"
+
+namespace bench {
+
+// --rounds and --seconds override these.
+struct Effort {
+  int rounds;
+  double seconds;
+  double warm_up;
+};
+
+constexpr Effort thorough{7, 1.5, 0.3};  // for a figure with a target
+constexpr Effort brief{3, 0.6, 0.2};
+
+struct Trial {
+  Design design;
+  Load load;
+  int clients = 1;
+  Disk disk = Disk::local;
+  Effort effort = brief;
+};
+
+struct Case {
+  std::string name;
+  int rounds = 1;
+  std::function<Figures()> run;
+};
+
+// design/load/clients/disk
+std::string name_of(const Trial& trial);
+
+// One timed run on `books`, and the check of their totals.
+Figures run_trial(const Options& options, const Trial& trial, Books& books);
+
+// Runs the trial on new books each round, after `top_up` if given, and audits them.
+Case trial_case(const Options& options, const std::string& server, const Trial& trial,
+                const std::string& top_up = "");
+
+// Each round runs every selected case once, and every second round runs them backwards, so that a
+// drift in the machine's speed favours none.
+void run_rounds(const Options& options, Results& results, const std::string& section,
+                const std::vector<Case>& cases);
+
+void show_progress(const std::string& text);
+
+}  // namespace bench

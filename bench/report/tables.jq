@@ -1,0 +1,68 @@
+# The blocks of docs/performance.md that are made from the results. A block is null if its cases were not run.
+include "figures";
+include "targets";
+
+def machine:
+  (map(select(.section == "machine" or .section == "server")) | add)
+  | "Measured on \(.date) at commit `\(.commit)`: \(.cores) cores (\(.cpu)) shared by the servers and the driver, "
+    + "\(.memory_gib) GiB of memory, \(.file_system), PostgreSQL \(.postgresql | split(" ")[0]) with "
+    + "\(.shared_buffers) of shared buffers, and Redis \(.redis). The smallest commit takes "
+    + "\(.local_commit_ms | milliseconds) ms on the local disk and \(.slow_commit_ms | milliseconds) ms with the "
+    + "1 ms flush.";
+
+def speed_heading: ["Orders/s", "p50 ms", "p99 ms", "Failed"];
+def speed: [(.rate | commas), (.p50_ms | milliseconds), (.p99_ms | milliseconds), failures];
+
+def orders($disk):
+  cases("orders") | table(3; ["Load", "Clients", "Design"] + speed_heading + ["WAL B", "Disk B"];
+    .[] | select(.disk == $disk)
+    | [load_label, "\(.clients)", design_label] + speed + [(.wal_bytes | commas), (.disk_bytes | commas)]);
+
+def strategies:
+  cases("strategies") | [named("optimistic/0%/8/local").mean_ms][0] as $calm
+  | table(2; ["Conflicts (wallets)", "Strategy"] + speed_heading + ["Retried", "Within one retry", "Added ms"];
+      .[] | [if .load == "0%" then "none" else "\(.load) (\(.wallets))" end, .design] + speed
+        + [(.retried | percent), (.within_one_retry | percent),
+           (if $calm then .mean_ms - $calm | milliseconds else "" end)]);
+
+def leases:
+  cases("leases") | table(2; ["Load", "Lock"] + speed_heading + ["WAL B"];
+    .[] | [load_label, (design_label | ltrimstr("2 "))] + speed + [.wal_bytes | commas]);
+
+def growth:
+  cases("growth") | table(0; ["Entries stored"] + speed_heading + ["WAL B"];
+    named("small", "large") | [.entries | commas] + speed + [.wal_bytes | commas]);
+
+def transaction:
+  cases("transaction") | table(1; ["Wallets", "Calls", "Seconds", "µs a call", "Locks held"];
+    .[] | [if .load == "one" then "one" else "one for each call" end, (.calls | commas), (.elapsed | fixed(2)),
+           (.elapsed / .calls * 1e6 | fixed(1)), (.locks | commas)]);
+
+def credits:
+  cases("credits") | table(0; ["Credits in the wallet"] + speed_heading; .[] | [.load | tonumber | commas] + speed);
+
+def memory:
+  cases("memory") | table(0; ["Calls so far", "Memory contexts, KiB", "Private memory, KiB"];
+    .[] | [.calls, .contexts_kib, .private_kib | commas]);
+
+def compare:
+  cases("compare") | table(1; ["Load", "This tree, orders/s", "Other tree", "Ratio"];
+    ("spread", "one") as $load | named("purse/\($load)/32/local") as $ours | named("other/\($load)/32/local")
+    | [load_label, ($ours.rate | commas), (.rate | commas), (ratio($ours.rate; .rate) | fixed(3))]);
+
+def errors: table(2; ["Section that failed", "Error"]; .[] | select(.error) | [.section, (.error | gsub("\\s+"; " "))]);
+
+# In the order for a terminal: the verdicts last.
+def blocks: {
+  machine: machine, local: orders("local"), slow: orders("slow"), strategies: strategies, leases: leases,
+  transaction: transaction, credits: credits, memory: memory, growth: growth, compare: compare,
+  not_faster: not_faster, other_targets: other_targets, speed_targets: speed_targets, errors: errors
+};
+
+# Replaces what stands between each "<!-- NAME -->" and the next "<!-- end -->".
+def fill_page($page):
+  (blocks + {chart: "![Orders per second of each design with 32 clients](performance.svg)"}) as $blocks
+  | $page | split("<!-- end -->")
+  | (.[:-1][] |= (capture("^(?<text>.*<!-- (?<name>[a-z_]+) -->)"; "p")
+      | "\(.text)\n\n\($blocks[.name] // "Not measured.")\n\n"))
+  | join("<!-- end -->");

@@ -1,0 +1,58 @@
+# The targets, each beside what was measured.
+include "figures";
+
+def met($passed): if $passed then "yes" else "**no**" end;
+
+# The ratio of two cases' median rates, and the lowest and highest ratio within one round.
+def rate_target($what; $name; $baseline; $least; $aim):
+  named($name) as $case | named($baseline) as $base
+  | ratio($case.rate; $base.rate) as $ratio
+  | ([$case.rates, $base.rates] | transpose | map(select(all(. != null)) | ratio(.[0]; .[1]))) as $rounds
+  | [$what, "\($least)", "\($aim)", "**\($ratio | fixed(2))**",
+     "\($rounds | min | fixed(2)) to \($rounds | max | fixed(2))", met($ratio >= $least)];
+
+def speed_targets:
+  cases("orders") | table(1; ["Load", "At least", "Aim", "Measured", "Range over rounds", "Met"];
+    rate_target("spread"; "purse/spread/32/local"; "plpgsql/spread/32/local"; 0.9; 1.1),
+    rate_target("one wallet"; "purse/one/32/local"; "plpgsql/one/32/local"; 2.5; 4),
+    rate_target("one wallet, 1 ms flush"; "purse/one/32/slow"; "plpgsql/one/32/slow"; 8; 15),
+    rate_target("batches of 1,000, 2 clients, spread"; "batches/spread/2/local"; "plpgsql/spread/32/local"; 4.5; 8),
+    rate_target("`Batcher`, spread"; "batcher/spread/1/local"; "plpgsql/spread/32/local"; 3; ""),
+    rate_target("`Batcher`, one wallet"; "batcher/one/1/local"; "plpgsql/one/32/local"; 3; ""));
+
+# Each hand-built case of "orders", with pg_purse's rate in the same setting as a multiple of its own.
+def rivals:
+  cases("orders") as $all
+  | $all[] | select(.design | IN("transaction", "redis", "version", "plpgsql")) as $rival
+  | $all | named("purse/\($rival.load)/\($rival.clients)/\($rival.disk)") as $purse
+  | $rival + {lead: ratio($purse.rate; $rival.rate)};
+
+def at_least($what; $value; $least): [$what, "at least \($least)", ($value | fixed(2)), met($value >= $least)];
+
+def automatic_targets:
+  cases("strategies") as $all | ($all | map(select(.design == "automatic"))) as $automatic
+  | ($automatic[] | . as $case | [$all[] | select(.load == $case.load and .design != "automatic").rate]
+     | select(length == 2)
+     | at_least("Automatic against the better other strategy, \($case.load) conflicts"; ratio($case.rate; max); 0.9)),
+    ($automatic | select(. != []) | map(.failed_when_hot) | add
+     | ["Automatic calls that failed on a hot wallet", "0", commas, met(. == 0)]);
+
+def other_targets:
+  table(1; ["What", "Target", "Measured", "Met"];
+    ([rivals | select(.design != "plpgsql")] | select(. != []) | min_by(.lead)
+     | ["Narrowest lead over designs 1 to 3 (\(design_label); \(setting_label))", "above 1", (.lead | fixed(2)),
+        met(.lead > 1)]),
+    automatic_targets,
+    (cases("growth") | named("small") as $small | named("large") as $large
+     | at_least("Spread rate with \($large.entries | commas) entries against \($small.entries | commas)";
+         ratio($large.rate; $small.rate); 0.8),
+       (named("reconcile", "settlement")
+        | ["`\(.case)` on \($large.entries | commas) entries", "under 60 s", "\(.elapsed | fixed(1)) s",
+           met(.elapsed < 60)])));
+
+def not_faster:
+  [rivals] | if . == [] then null else
+    table(2; ["Setting", "Design", "pg_purse's rate, as a multiple"];
+      .[] | select(.lead <= 1) | [setting_label, design_label, (.lead | fixed(2))])
+    // "Single calls of pg_purse were ahead of every hand-built design in every setting measured."
+  end;

@@ -1,0 +1,26 @@
+// The sections of the benchmark. Each holds the baseline that its figures are compared with.
+#pragma once
+
+#include "driver/options.h"
+#include "driver/results.h"
+
+namespace bench {
+
+// throughput.cpp
+void run_orders(const Options& options, Results& results);
+void run_targets(const Options& options, Results& results);  // the part of orders with a target
+void run_leases(const Options& options, Results& results);
+void run_compare(const Options& options, Results& results);
+
+// strategies.cpp
+void run_strategies(const Options& options, Results& results);
+
+// linearity.cpp
+void run_transaction(const Options& options, Results& results);
+void run_credits(const Options& options, Results& results);
+void run_memory(const Options& options, Results& results);
+
+// growth.cpp
+void run_growth(const Options& options, Results& results);
+
+}  // namespace bench

@@ -56,7 +56,8 @@ std::vector<Event> to_events(const pqxx::result& rows) {
 std::vector<Discrepancy> to_discrepancies(const pqxx::result& rows) {
   std::vector<Discrepancy> found;
   for (const auto& row : rows) {
-    found.push_back({row[0].c_str(), row[1].c_str(), row[2].c_str(), maybe_text(row[3]), maybe_text(row[4])});
+    found.push_back(
+        {row[0].c_str(), row[1].c_str(), row[2].c_str(), maybe_integer(row[3]), maybe_integer(row[4])});
   }
   return found;
 }

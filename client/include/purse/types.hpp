@@ -154,8 +154,8 @@ struct Discrepancy {
   std::string user_id;
   std::string asset;
   std::string problem;
-  std::optional<std::string> expected;
-  std::optional<std::string> actual;
+  std::optional<std::int64_t> expected;
+  std::optional<std::int64_t> actual;
 };
 
 // A row of purse.settlement().

@@ -24,7 +24,7 @@ need_packages() {
   local apt=("${become_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
   # One unreachable source fails the update, though the others may well have the packages.
   "${apt[@]}" update </dev/null >&2 || true
-  if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2; then
+  if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null; then
     echo "Could not install the packages. As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi

@@ -55,7 +55,7 @@ void Book::add_busy(const WalletKey& key, std::int32_t retry_after_ms) { busy_[k
 std::size_t Book::ids_needed(const Vector<Request>& requests) const {
   std::size_t needed = 0;
   for (const Request& request : requests) {
-    if (spent_before_->count(request.idem_key) == 0) needed += request.verb == Verb::transfer_funds ? 2 : 1;
+    if (spent_before_->count(request.key()) == 0) needed += request.verb == Verb::transfer_funds ? 2 : 1;
   }
   for (const auto& [key, wallet] : wallets_) {
     needed += wallet.unbooked.size();
@@ -72,10 +72,10 @@ Wallet* Book::wallet(const WalletKey& key) {
 }
 
 std::optional<Receipt> Book::answer_from_key(const Request& request) const {
-  if (const auto before = spent_before_->find(request.idem_key); before != spent_before_->end()) {
+  if (const auto before = spent_before_->find(request.key()); before != spent_before_->end()) {
     return answer_again(request, before->second.request, before->second.receipt);
   }
-  if (const auto here = spent_here_.find(request.idem_key); here != spent_here_.end()) {
+  if (const auto here = spent_here_.find(request.key()); here != spent_here_.end()) {
     const Entry& entry = entries_[here->second];
     return answer_again(request, *entry.request, entry.receipt);
   }
@@ -142,7 +142,7 @@ void Book::spend_key(const Request& request, Entry& entry, const Receipt& receip
   entry.receipt = receipt;
   std::size_t place = entries_.size() - 1;
   while (&entries_[place] != &entry) --place;
-  spent_here_.emplace(request.idem_key, place);
+  spent_here_.emplace(request.key(), place);
 }
 
 }  // namespace purse::core

@@ -10,8 +10,7 @@ struct SpentKey {
   Receipt receipt;
 };
 
-// By idem_key.
-using SpentKeys = Map<std::string_view, SpentKey>;
+using SpentKeys = Map<KeyName, SpentKey>;
 
 class Book {
  public:
@@ -21,7 +20,8 @@ class Book {
   // Loading. A wallet that is neither added nor busy does not exist.
   void add(const Wallet& loaded);
   void add_busy(const WalletKey& key, std::int32_t retry_after_ms);
-  // Once the wallets are added: the most entries that the requests can write. Each needs an id, in rising order.
+  // Once the wallets are added: the most entries that the requests can write. Each needs an id, in rising
+  // order.
   std::size_t ids_needed(const Vector<Request>& requests) const;
   void add_id(Id id) { ids_.push_back(id); }
 
@@ -50,7 +50,7 @@ class Book {
   Memory* memory_;
   Time now_;
   const SpentKeys* spent_before_;
-  Map<std::string_view, std::size_t> spent_here_;  // the place of each key's entry
+  Map<KeyName, std::size_t> spent_here_;  // the place of each key's entry
   Map<WalletKey, Wallet> wallets_;
   Map<WalletKey, std::int32_t> busy_;
   Deque<Entry> entries_;

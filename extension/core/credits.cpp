@@ -53,7 +53,8 @@ void give_back(Wallet& wallet, const Order& order, Amount from, Amount to, Time 
 void expire_credits(Wallet& wallet, Time earliest, Time now) {
   while (!wallet.credits.empty() && wallet.credits.begin()->first.expires_at <= now) {
     const Portion lost = take(wallet, wallet.credits.begin(), wallet.credits.begin()->second);
-    wallet.move(Kind::expiry, -lost.amount, std::max(lost.credit.expires_at, earliest)).source_id = lost.credit.id;
+    wallet.move(Kind::expiry, -lost.amount, std::max(lost.credit.expires_at, earliest)).source_id =
+        lost.credit.id;
   }
 }
 

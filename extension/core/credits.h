@@ -1,7 +1,8 @@
 // Expiring credits: which are spent first, and what comes back.
 //
-// Picture an order's points in a row, soonest-expiring first and never-expiring last. A capture keeps the front of
-// the row and a refund returns its back, so neither needs more than the order's amounts to know which points move.
+// Picture an order's points in a row, soonest-expiring first and never-expiring last. A capture keeps the
+// front of the row and a refund returns its back, so neither needs more than the order's amounts to know
+// which points move.
 #pragma once
 
 #include "core/wallet.h"
@@ -10,7 +11,8 @@ namespace purse::core {
 
 void add_credit(Wallet& wallet, const Portion& portion);
 
-// Takes up to `amount` from the wallet's credits, soonest-expiring first. The balance is the caller's to change.
+// Takes up to `amount` from the wallet's credits, soonest-expiring first. The balance is the caller's to
+// change.
 Portions draw(Wallet& wallet, Amount amount);
 
 // Takes `amount` from the named credit, then from points that never expire, then from the soonest-expiring.

@@ -5,7 +5,8 @@
 
 namespace purse::core {
 
-// Applies the expiries of holds and credits up to `now`, in the order they happened. Their entries stay unbooked.
+// Applies the expiries of holds and credits up to `now`, in the order they happened. Their entries stay
+// unbooked.
 void expire_due(Wallet& wallet, Time now);
 
 // Ends a hold with nothing captured, as `voided` or `expired`.

@@ -25,10 +25,19 @@ enum class Status : std::uint8_t {
   busy,
   batch_aborted,
 };
-inline constexpr std::array kStatusNames{
-    "ok",           "insufficient_funds", "unknown_wallet",    "wallet_frozen",     "duplicate_order",
-    "unknown_order", "exceeds_order",     "wrong_order_state", "unknown_recipient", "key_conflict",
-    "stale_version", "busy",              "batch_aborted"};
+inline constexpr std::array kStatusNames{"ok",
+                                         "insufficient_funds",
+                                         "unknown_wallet",
+                                         "wallet_frozen",
+                                         "duplicate_order",
+                                         "unknown_order",
+                                         "exceeds_order",
+                                         "wrong_order_state",
+                                         "unknown_recipient",
+                                         "key_conflict",
+                                         "stale_version",
+                                         "busy",
+                                         "batch_aborted"};
 
 // The last three spend no key under their own name, and appear only in the statistics.
 enum class Verb : std::uint8_t {
@@ -61,8 +70,9 @@ enum class Kind : std::uint8_t {
   transfer_in,
   adjustment,
 };
-inline constexpr std::array kKindNames{"credit",      "order",  "refund",       "hold",        "capture",   "void",
-                                       "hold_expiry", "expiry", "transfer_out", "transfer_in", "adjustment"};
+inline constexpr std::array kKindNames{"credit",       "order",       "refund",      "hold",
+                                       "capture",      "void",        "hold_expiry", "expiry",
+                                       "transfer_out", "transfer_in", "adjustment"};
 
 enum class OrderState : std::uint8_t { paid, held, voided, expired };
 inline constexpr std::array kOrderStateNames{"paid", "held", "voided", "expired"};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "core/names.h"
 
@@ -32,6 +33,9 @@ inline bool operator<(const WalletKey& a, const WalletKey& b) {
   return by_user != 0 ? by_user < 0 : a.asset < b.asset;
 }
 
+// An idem_key, then the user that it belongs to. That is empty unless keys are per user, as on Citus.
+using KeyName = std::pair<std::string_view, std::string_view>;
+
 struct Request {
   Verb verb = Verb::place_order;
   WalletKey wallet;  // if the verb names an order, the asset is that order's, or empty if there is none
@@ -48,7 +52,9 @@ struct Request {
   std::optional<Time> expires_at;
   std::optional<Id> credit_id;
   Duration ttl = 0;
+  bool key_is_per_user = false;
 
+  KeyName key() const { return {idem_key, key_is_per_user ? wallet.user_id : std::string_view()}; }
   WalletKey recipient() const { return {to_user_id, wallet.asset}; }
 };
 

@@ -1,7 +1,5 @@
 -- The schema and the types that callers see.
 
-\echo Use "CREATE EXTENSION pg_purse" to load this file. \quit
-
 CREATE SCHEMA purse;
 COMMENT ON SCHEMA purse IS 'Everything of pg_purse but its verbs.';
 

@@ -5,7 +5,7 @@
 -- that row. Every primary key has user_id in it, so that the tables can be sharded by user. There are no
 -- foreign keys: one from entry to wallet makes many calls in one transaction quadratic.
 --
--- extension/pg/rows.h lists the columns of wallet and entry in this order.
+-- extension/pg/columns.h lists the columns of wallet and entry in this order.
 
 CREATE TABLE purse.wallet (
   balance bigint NOT NULL DEFAULT 0,

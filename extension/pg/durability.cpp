@@ -1,0 +1,174 @@
+#include "pg/durability.h"
+
+#include "pg/locks.h"
+#include "pg/settings.h"
+#include "pg/value.h"
+
+extern "C" {
+#include "access/transam.h"
+#include "access/xlog.h"
+#include "catalog/pg_database.h"
+#include "replication/syncrep.h"
+#include "replication/walsender.h"
+#include "replication/walsender_private.h"
+#include "storage/lock.h"
+#include "storage/lwlock.h"
+#include "utils/resowner.h"
+}
+
+namespace purse::pg {
+namespace {
+
+struct Transaction {
+  bool used_purse = false;
+  bool wrote_more = false;
+  bool expects_waiters = false;
+  CommandId next_command =
+      FirstCommandId;  // every write takes a command id, so a gap is someone else's write
+};
+
+Transaction transaction;
+std::optional<int> postponed_level;  // synchronous_commit, while it is switched off
+bool flush_owed = false;
+
+void note_other_writes() {
+  CommandCounterIncrement();
+  if (GetCurrentCommandId(false) != transaction.next_command) transaction.wrote_more = true;
+}
+
+bool should_flush_late() {
+  if (!transaction.used_purse || !settings.flush_after_unlock) return false;
+  if (!TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
+  // A standby reports at once that it has applied a commit only if the record was written under remote_apply.
+  if (synchronous_commit == SYNCHRONOUS_COMMIT_OFF || synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_APPLY) {
+    return false;
+  }
+  note_other_writes();
+  return !transaction.wrote_more && (transaction.expects_waiters || anyone_waits_for_us());
+}
+
+// A transaction with a NOTIFY holds this lock from just before its commit record. While it does, no other
+// transaction can wake a listener.
+bool is_notifying() {
+  LOCKTAG tag;
+  SET_LOCKTAG_OBJECT(tag, InvalidOid, DatabaseRelationId, InvalidOid, 0);
+#if PG_VERSION_NUM >= 170000
+  return LockHeldByMe(&tag, AccessExclusiveLock, false);
+#else
+  return LockHeldByMe(&tag, AccessExclusiveLock);
+#endif
+}
+
+// Interrupts are held throughout a commit.
+void flush_commit() {
+  flush_owed = false;
+  XLogFlush(XactLastCommitEnd);
+  SyncRepWaitForLSN(XactLastCommitEnd, true);
+}
+
+void on_transaction_event(XactEvent event, void* /*unused*/) {
+  if (event == XACT_EVENT_PRE_COMMIT) {
+    if (should_flush_late()) postponed_level = std::exchange(synchronous_commit, SYNCHRONOUS_COMMIT_OFF);
+    return;
+  }
+  if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT && event != XACT_EVENT_PREPARE) return;
+
+  transaction = Transaction{};
+  if (!postponed_level) return;
+  // On abort too: SERIALIZABLE can still fail after the pre-commit event.
+  synchronous_commit = *postponed_level;
+  postponed_level.reset();
+  flush_owed = event == XACT_EVENT_COMMIT;
+  if (flush_owed && is_notifying()) flush_commit();
+}
+
+void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_level*/, void* /*unused*/) {
+  if (flush_owed && phase == RESOURCE_RELEASE_AFTER_LOCKS) flush_commit();
+}
+
+// Where the transaction's commit record ends, or later; nothing if it is known to be flushed.
+XLogRecPtr commit_position(TransactionId xid) {
+#if PG_VERSION_NUM >= 170000
+  const auto* shared = TransamVariables;
+#else
+  const auto* shared = ShmemVariableCache;
+#endif
+  // A frozen row keeps its xmin, long after the commit log has dropped it.
+  const TransactionId next = ReadNextTransactionId();
+  LWLockAcquire(XactTruncationLock, LW_SHARED);
+  const bool in_log = !TransactionIdPrecedes(xid, shared->oldestClogXid) && TransactionIdPrecedes(xid, next);
+  const XLogRecPtr position = in_log ? TransactionIdGetCommitLSN(xid) : InvalidXLogRecPtr;
+  LWLockRelease(XactTruncationLock);
+  return position;
+}
+
+// SyncRepWaitForLSN answers a cancel with a warning and returns, so this asks how it ended.
+bool standby_lacks(XLogRecPtr position) {
+  if (!SyncRepRequested() || SyncRepStandbyNames == nullptr || *SyncRepStandbyNames == '\0') return false;
+  const int mode =
+      synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE : SYNC_REP_WAIT_FLUSH;
+  LWLockAcquire(SyncRepLock, LW_SHARED);
+#ifdef SYNC_STANDBY_DEFINED
+  const bool required = (WalSndCtl->sync_standbys_status & SYNC_STANDBY_DEFINED) != 0;
+#else
+  const bool required = WalSndCtl->sync_standbys_defined;
+#endif
+  const bool lacks = required && WalSndCtl->lsn[mode] < position;
+  LWLockRelease(SyncRepLock);
+  return lacks;
+}
+
+}  // namespace
+
+void watch_commits() {
+  RegisterXactCallback(on_transaction_event, nullptr);
+  RegisterResourceReleaseCallback(on_release, nullptr);
+}
+
+void begin_own_writes() {
+  transaction.used_purse = true;
+  note_other_writes();
+}
+
+void end_own_writes() {
+  CommandCounterIncrement();
+  transaction.next_command = GetCurrentCommandId(false);
+}
+
+void forbid_late_flush() { transaction.wrote_more = true; }
+void expect_waiters() { transaction.expects_waiters = true; }
+
+void Barrier::add(TransactionId writer) {
+  if (!TransactionIdIsNormal(writer) || RecoveryInProgress() || TransactionIdIsCurrentTransactionId(writer))
+    return;
+  needed_ = true;
+  last_commit_ = std::max(last_commit_, commit_position(writer));
+}
+
+void Barrier::pass() const {
+  if (!needed_) return;
+  XLogFlush(last_commit_);
+  // The commit log keeps no position for a commit that was flushed as usual, so the standby must have all we
+  // have.
+  const XLogRecPtr flushed = GetFlushRecPtr(nullptr);
+  HOLD_INTERRUPTS();
+  SyncRepWaitForLSN(flushed, false);
+  RESUME_INTERRUPTS();
+  CHECK_FOR_INTERRUPTS();
+  if (standby_lacks(flushed)) {
+    ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("canceled the wait for the synchronous standby"),
+            errdetail("The answer rests on a commit that the standby may not have."));
+  }
+}
+
+PURSE_FUNCTION(await_durable) {
+  const Elements writers = PG_ARGISNULL(0) ? Elements{} : elements_of(PG_GETARG_DATUM(0));
+  Barrier barrier;
+  for (int i = 0; i < writers.count; ++i) {
+    if (!writers.nulls[i]) barrier.add(DatumGetTransactionId(writers.values[i]));
+  }
+  barrier.pass();
+  PG_RETURN_VOID();
+}
+
+}  // namespace purse::pg

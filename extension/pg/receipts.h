@@ -1,0 +1,18 @@
+// Receipts as SQL values, and declines as errors.
+#pragma once
+
+#include "pg/value.h"
+
+namespace purse::pg {
+
+// `type` is purse.status.
+Value status_value(Oid type, Status status);
+
+// The result of a function that returns purse.receipt, or a set of them.
+Datum return_receipt(FunctionCallInfo fcinfo, const Receipt& receipt);
+Datum return_receipts(FunctionCallInfo fcinfo, const Vector<Receipt>& receipts);
+
+// Raises the status's SQLSTATE, PU001 to PU012.
+[[noreturn]] void raise_decline(Status status, std::optional<std::int32_t> retry_after_ms);
+
+}  // namespace purse::pg

@@ -1,0 +1,200 @@
+#include "pg/store.h"
+
+#include "pg/sql.h"
+
+namespace purse::pg {
+namespace {
+
+#define ORDER_COLUMNS                                                                                    \
+  "e.id, coalesce(o.state, 'paid'), coalesce(o.amount, e.asked), coalesce(o.refunded, 0), o.expires_at," \
+  " e.order_ref, e.credit_ids, e.credit_expiries, e.credit_amounts"
+
+void add_orders(Wallet& wallet, const Result& result) {
+  for (std::size_t i = 0; i < result.count; ++i) {
+    const Row row = result.row(i);
+    const auto [place, is_new] = wallet.orders.try_emplace(row.integer(0), *wallet.memory);
+    if (!is_new) continue;
+    Order& order = place->second;
+    order.id = row.integer(0);
+    order.state = from_name<OrderState>(kOrderStateNames, row.text(1)).value();
+    order.amount = row.integer(2);
+    order.refunded = row.integer(3);
+    order.expires_at = row.optional(4);
+    order.ref = row.text(5);
+    const Elements ids = row.array(6);
+    const Elements expiries = row.array(7);
+    const Elements amounts = row.array(8);
+    for (int n = 0; n < std::min({ids.count, expiries.count, amounts.count}); ++n) {
+      order.drawn.push_back({{DatumGetTimestampTz(expiries.values[n]), DatumGetInt64(ids.values[n])},
+                             DatumGetInt64(amounts.values[n])});
+    }
+    const bool stands =
+        order.state == OrderState::held || (order.state == OrderState::paid && order.refunded < order.amount);
+    if (stands && !order.ref.empty()) wallet.refs[order.ref] = order.id;
+  }
+}
+
+void store_orders(const Wallet& after) {
+  static Statement upsert{
+      "INSERT INTO purse.order_state (user_id, asset, id, state, amount, refunded, expires_at)"
+      " VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (user_id, id)"
+      " DO UPDATE SET state = excluded.state, amount = excluded.amount, refunded = excluded.refunded"};
+  for (const auto& [id, order] : after.orders) {
+    if (!order.changed) continue;
+    run(upsert, {text_value(after.key.user_id), text_value(after.key.asset), int_value(id),
+                 text_value(name(order.state)), int_value(order.amount), int_value(order.refunded),
+                 time_value(order.expires_at)});
+  }
+}
+
+void store_refs(const Wallet& before, const Wallet& after) {
+  static Statement remove{"DELETE FROM purse.order_ref WHERE user_id = $1 AND asset = $2 AND order_ref = $3"};
+  static Statement insert{
+      "INSERT INTO purse.order_ref (user_id, asset, order_ref, order_id) VALUES ($1, $2, $3, $4)"};
+  const WalletKey& key = after.key;
+  for (const auto& [ref, id] : before.refs) {
+    if (after.order_with(ref) != id)
+      run(remove, {text_value(key.user_id), text_value(key.asset), text_value(ref)});
+  }
+  for (const auto& [ref, id] : after.refs) {
+    if (before.order_with(ref) == id) continue;
+    run(insert, {text_value(key.user_id), text_value(key.asset), text_value(ref), int_value(id)});
+  }
+}
+
+// What purse.later_credit holds of a credit: nothing if it is the soonest, which is on the wallet's row.
+Amount later_part(const Wallet& wallet, const CreditKey& credit) {
+  const auto found = wallet.credits.find(credit);
+  return found == wallet.credits.end() || found == wallet.credits.begin() ? 0 : found->second;
+}
+
+void store_credits(const Wallet& before, const Wallet& after) {
+  static Statement remove{
+      "DELETE FROM purse.later_credit WHERE user_id = $1 AND asset = $2 AND expires_at = $3 AND id = $4"};
+  static Statement update{
+      "UPDATE purse.later_credit SET remaining = $5 WHERE user_id = $1 AND asset = $2 AND expires_at = $3 "
+      "AND id = $4"};
+  // Points may come back to a credit that is stored but was not loaded.
+  static Statement add{
+      "INSERT INTO purse.later_credit AS c (user_id, asset, expires_at, id, remaining) VALUES ($1, $2, $3, "
+      "$4, $5)"
+      " ON CONFLICT (user_id, asset, expires_at, id) DO UPDATE SET remaining = c.remaining + "
+      "excluded.remaining"};
+  const auto write = [&](Statement& statement, const CreditKey& credit, Amount amount) {
+    run(statement, {text_value(after.key.user_id), text_value(after.key.asset), time_value(credit.expires_at),
+                    int_value(credit.id), int_value(amount)});
+  };
+  for (const auto& [credit, unused] : before.credits) {
+    const Amount was = later_part(before, credit);
+    const Amount is = later_part(after, credit);
+    if (was > 0 && is != was) write(is == 0 ? remove : update, credit, is);
+  }
+  for (const auto& [credit, unused] : after.credits) {
+    const Amount is = later_part(after, credit);
+    if (is > 0 && later_part(before, credit) == 0) write(add, credit, is);
+  }
+}
+
+}  // namespace
+
+// An order that the snapshot cannot see is not unknown: locking its wallet will raise 40001.
+std::string_view find_order_asset(std::string_view user_id, Id order_id) {
+  static Statement find{
+      "SELECT asset FROM purse.entry WHERE user_id = $1 AND id = $2 AND kind IN ('order', 'hold')"};
+  const Result result = run(find, {text_value(user_id), int_value(order_id)}, Sees::latest);
+  return result.count == 0 ? std::string_view() : result.row(0).text(0);
+}
+
+void load_order(Wallet& wallet, Id order_id) {
+  static Statement load{
+      "SELECT " ORDER_COLUMNS
+      " FROM purse.entry e LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id"
+      " WHERE e.user_id = $1 AND e.id = $2"};
+  add_orders(wallet, run(load, {text_value(wallet.key.user_id), int_value(order_id)}));
+}
+
+void load_ref(Wallet& wallet, std::string_view ref) {
+  static Statement load{
+      "SELECT order_id FROM purse.order_ref WHERE user_id = $1 AND asset = $2 AND order_ref = $3"};
+  const Result result =
+      run(load, {text_value(wallet.key.user_id), text_value(wallet.key.asset), text_value(ref)});
+  if (result.count > 0) wallet.refs[ref] = result.row(0).integer(0);
+}
+
+void load_due_holds(Wallet& wallet, Time now) {
+  // OFFSET 0 keeps the join a look-up by id, whatever the planner thinks of the user's number of entries.
+  static Statement due{"SELECT " ORDER_COLUMNS
+                       " FROM purse.order_state o, LATERAL (SELECT * FROM purse.entry"
+                       " WHERE user_id = $1 AND user_id = o.user_id AND id = o.id OFFSET 0) e"
+                       " WHERE o.user_id = $1 AND o.asset = $2 AND o.state = 'held' AND o.expires_at <= $3"};
+  static Statement next{
+      "SELECT expires_at FROM purse.order_state WHERE user_id = $1 AND asset = $2 AND state = 'held'"
+      " AND expires_at > $3 ORDER BY expires_at LIMIT 1"};
+  if (!wallet.has_holds_due(now)) return;
+  const std::array parameters{text_value(wallet.key.user_id), text_value(wallet.key.asset), time_value(now)};
+  add_orders(wallet, run(due, parameters.data(), parameters.size()));
+  const Result later = run(next, parameters.data(), parameters.size());
+  wallet.next_hold_expiry = later.count == 0 ? std::nullopt : later.row(0).optional(0);
+}
+
+void load_credits(Wallet& wallet, Amount to_spend, Time now) {
+  static Statement page{
+      "SELECT expires_at, id, remaining FROM purse.later_credit WHERE user_id = $1 AND asset = $2"
+      " AND (expires_at, id) > ($3, $4) ORDER BY expires_at, id LIMIT 8"};
+  if (!wallet.soonest_credit) return;
+  Amount loaded = wallet.soonest_credit->amount;
+  Amount spendable = wallet.has_credits_due(now) ? 0 : loaded;
+  while (loaded < wallet.expiring && spendable <= to_spend) {
+    const CreditKey last = wallet.credits.rbegin()->first;
+    const Result result = run(page, {text_value(wallet.key.user_id), text_value(wallet.key.asset),
+                                     time_value(last.expires_at), int_value(last.id)});
+    if (result.count == 0) return;
+    for (std::size_t i = 0; i < result.count; ++i) {
+      const Row row = result.row(i);
+      wallet.credits[{row.integer(0), row.integer(1)}] = row.integer(2);
+      loaded += row.integer(2);
+      if (row.integer(0) > now) spendable += row.integer(2);
+    }
+  }
+}
+
+void store_beside(const Wallet& before, const Wallet& after) {
+  store_orders(after);
+  store_refs(before, after);
+  store_credits(before, after);
+}
+
+void store_events(const Deque<Entry>& entries, Time now, bool sharded) {
+  static Statement for_all{
+      "INSERT INTO purse.event (entry_id, position, user_id, created_at, consumer)"
+      " SELECT e.*, $4, c.name FROM unnest($1, $2, $3) e, purse.consumer c"};
+  static Statement consumers{"SELECT name FROM purse.consumer"};
+  static Statement for_one{
+      "INSERT INTO purse.event (entry_id, position, user_id, created_at, consumer) VALUES ($1, $2, $3, $4, "
+      "$5)"};
+
+  Datum* ids = allocate_datums(entries.size());
+  Datum* positions = allocate_datums(entries.size());
+  Datum* users = allocate_datums(entries.size());
+  std::size_t count = 0;
+  const Result names = sharded ? run(consumers, {}, Sees::latest) : Result{};
+  for (const Entry& entry : entries) {
+    if (!entry.kind) continue;
+    const Value user = text_value(entry.wallet.user_id);
+    // Citus can route only a statement that names its user.
+    for (std::size_t i = 0; i < names.count; ++i) {
+      run(for_one, {int_value(entry.id), int_value(entry.position), user, time_value(now),
+                    text_value(names.row(i).text(0))});
+    }
+    ids[count] = Int64GetDatum(entry.id);
+    positions[count] = Int64GetDatum(entry.position);
+    users[count++] = user.datum;
+  }
+  if (sharded || count == 0) return;
+  run(for_all,
+      {array_value(INT8OID, ids, count), array_value(INT8OID, positions, count),
+       array_value(TEXTOID, users, count), time_value(now)},
+      Sees::latest);
+}
+
+}  // namespace purse::pg

@@ -1,0 +1,19 @@
+// Subtransactions that turn one expected error into a value, and lock waits with a deadline.
+#pragma once
+
+#include "pg/server.h"
+
+namespace purse::pg {
+
+// Runs `step` in a subtransaction. If it raises an error that `expected` accepts, undoes it and returns
+// false.
+bool attempt(Step step, bool (*expected)(const ErrorData& error));
+
+// Runs `step`, which is known to block on locks. At the deadline, undoes it and returns false. A shorter
+// lock_timeout or statement_timeout still raises.
+bool wait_until(Time deadline, Step step);
+
+// The same for a step that probably does not block: the deadline cannot interrupt it unless it does.
+bool wait_if_blocked(Time deadline, Step step);
+
+}  // namespace purse::pg

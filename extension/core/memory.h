@@ -19,14 +19,12 @@ template <typename T>
 struct Allocator {
   using value_type = T;
 
-  Allocator(Memory& lent) : memory(&lent) {}  // NOLINT(google-explicit-constructor)
+  Allocator(Memory& lent) : memory(&lent) {}
   template <typename U>
-  Allocator(const Allocator<U>& other) : memory(other.memory) {}  // NOLINT(google-explicit-constructor)
+  Allocator(const Allocator<U>& other) : memory(other.memory) {}
 
-  // NOLINTBEGIN(bugprone-sizeof-expression): T may well be a pointer.
   T* allocate(std::size_t n) { return static_cast<T*>(memory->allocate(n * sizeof(T), alignof(T))); }
   void deallocate(T* p, std::size_t n) { memory->deallocate(p, n * sizeof(T), alignof(T)); }
-  // NOLINTEND(bugprone-sizeof-expression)
 
   bool operator==(const Allocator& other) const { return memory == other.memory; }
   bool operator!=(const Allocator& other) const { return memory != other.memory; }

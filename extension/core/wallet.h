@@ -88,7 +88,7 @@ struct Wallet : WalletRow {
 
   // The row as it should now be stored.
   WalletRow row() const {
-    WalletRow now = *this;  // NOLINT(cppcoreguidelines-slicing)
+    WalletRow now = *this;
     now.soonest_credit.reset();
     if (!credits.empty()) now.soonest_credit = Portion{credits.begin()->first, credits.begin()->second};
     if (held == 0) now.next_hold_expiry.reset();

@@ -47,7 +47,7 @@ void require_in_snapshot(const Table& table, TupleTableSlot* slot) {
   }
 }
 
-class DirectRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+class DirectRows final : public Rows {
  public:
   explicit DirectRows(const Tables& tables) : tables_(tables), wallets_(tables.wallet) {
     list_free(RelationGetIndexList(wallets_.relation()));  // sets rd_pkindex

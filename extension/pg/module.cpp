@@ -11,7 +11,7 @@ extern "C" {
 #include "storage/lwlock.h"
 
 PG_MODULE_MAGIC;
-PGDLLEXPORT void _PG_init(void);  // NOLINT(bugprone-reserved-identifier,readability-redundant-declaration)
+PGDLLEXPORT void _PG_init(void);
 }
 
 namespace purse::pg {
@@ -47,4 +47,4 @@ void load() {
 }  // namespace
 }  // namespace purse::pg
 
-void _PG_init(void) { purse::pg::load(); }  // NOLINT(bugprone-reserved-identifier)
+void _PG_init(void) { purse::pg::load(); }

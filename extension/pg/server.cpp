@@ -23,7 +23,7 @@ Memory& lend_memory() { return make<ContextMemory>(); }
 void Step::operator()() const {
   // The error is raised after the handler has ended: a longjmp out of one would leak the exception.
   int code = ERRCODE_INTERNAL_ERROR;
-  std::array<char, 128> message;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<char, 128> message;
   try {
     call_(lambda_);
     return;

@@ -40,7 +40,7 @@ extern "C" {
 
 namespace purse::pg {
 
-using namespace core;  // NOLINT(google-build-using-namespace): this layer is the core's host
+using namespace core;
 
 template <typename T, typename... Arguments>
 T& make(Arguments&&... arguments) {
@@ -54,7 +54,7 @@ Memory& lend_memory();
 class Step {
  public:
   template <typename Lambda>
-  Step(const Lambda& lambda)  // NOLINT(google-explicit-constructor)
+  Step(const Lambda& lambda)
       : lambda_(&lambda), call_([](const void* self) { (*static_cast<const Lambda*>(self))(); }) {}
 
   // Runs it, and raises a C++ exception as a server error.

@@ -76,8 +76,8 @@ bool Table::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, boo
       info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, executor_);
     if (!ExecQual(info->ii_PredicateState, context)) return true;
   }
-  std::array<Datum, INDEX_MAX_KEYS> values;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  std::array<bool, INDEX_MAX_KEYS> nulls;    // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Datum, INDEX_MAX_KEYS> values;
+  std::array<bool, INDEX_MAX_KEYS> nulls;
   FormIndexDatum(info, row, executor_, values.data(), nulls.data());
   if (!info->ii_Unique) check = UNIQUE_CHECK_NO;
   const bool unique =

@@ -27,13 +27,6 @@ void on_table_change(Datum /*unused*/, Oid table) {
   if (table == InvalidOid || std::find(watched.begin(), watched.end(), table) != watched.end()) ++changes;
 }
 
-Oid find(const char* name) {
-  const Oid table = get_relname_relid(name, get_namespace_oid("purse", false));
-  if (!OidIsValid(table))
-    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE), errmsg("purse.%s does not exist", name));
-  return table;
-}
-
 // Raises unless the table starts with the columns that the code reads. Returns whether it has no others.
 bool check_columns(Oid table, const Oid* types, int count) {
   Relation relation = table_open(table, AccessShareLock);
@@ -73,11 +66,11 @@ bool needs_sql() {
 
 void inspect() {
   const uint64 generation = changes;
-  std::transform(kTableNames.begin(), kTableNames.end(), watched.begin(), find);
+  std::transform(kTableNames.begin(), kTableNames.end(), watched.begin(), find_relation);
   tables.wallet = watched[0];
   tables.entry = watched[1];
   tables.consumer = watched[2];
-  tables.entry_id = find("entry_id");
+  tables.entry_id = find_relation("entry_id");
   const bool wallet_as_shipped = check_columns(tables.wallet, kWalletTypes.data(), kWalletTypes.size());
   const bool entry_as_shipped = check_columns(tables.entry, kEntryTypes.data(), kEntryTypes.size());
   tables.sharded = is_sharded();
@@ -86,6 +79,13 @@ void inspect() {
 }
 
 }  // namespace
+
+Oid find_relation(const char* name) {
+  const Oid table = get_relname_relid(name, get_namespace_oid("purse", false));
+  if (!OidIsValid(table))
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE), errmsg("purse.%s does not exist", name));
+  return table;
+}
 
 void watch_tables() { CacheRegisterRelcacheCallback(on_table_change, 0); }
 

@@ -23,6 +23,9 @@ struct Tables {
   uint64 generation = 0;
 };
 
+// A table, index or sequence in the schema purse. Raises if there is none.
+Oid find_relation(const char* name);
+
 void watch_tables();
 
 // Locks purse.wallet in `mode` until the transaction ends. To write, also locks purse.entry and

@@ -7,6 +7,7 @@
 // future waits past its deadline behind a batch that hangs.
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <purse/batcher.hpp>
 
 #include "runtime.hpp"
@@ -31,7 +32,6 @@ struct Pending {
   std::promise<Receipt> promise;
   detail::Progress progress;
   std::optional<Setback> setback{};  // the latest
-  Deadline not_before{};
 };
 
 using Batch = std::vector<Pending>;
@@ -121,7 +121,7 @@ class Batcher::Impl {
       std::unique_lock lock(mutex_);
       lane.changed.wait(lock, [&] { return stopping_ || !lane.queue.empty(); });
       if (lane.queue.empty()) return;
-      Batch batch = take(lane.queue, Deadline::max());
+      Batch batch = take(lane.queue);
       queued_ -= batch.size();
       lock.unlock();
       room_.notify_all();
@@ -130,39 +130,44 @@ class Batcher::Impl {
   }
 
   void run_retries() {
-    const auto sooner = [](const Pending& a, const Pending& b) { return a.not_before < b.not_before; };
-    std::deque<Pending>& queue = retries_.queue;
-    std::unique_lock lock(mutex_);
-    while (!queue.empty() || !lanes_stopped_) {
-      if (queue.empty()) {
-        retries_.changed.wait(lock);
-        continue;
-      }
-      // Orders that are out of time go first, so that none sits through another batch.
-      const Deadline now = Clock::now();
-      for (Pending& pending : queue) {
-        if (last_start(pending) < now) pending.not_before = {};
-      }
-      std::stable_sort(queue.begin(), queue.end(), sooner);
-      Batch batch = take(queue, now);
-      if (batch.empty()) {
-        const Deadline next = queue.front().not_before;
-        retries_.changed.wait_until(lock, next);
-        continue;
-      }
-      lock.unlock();
+    std::deque<Pending> due;
+    while (collect_due(due)) {
+      // Orders that are out of time end here, so that none sits through another batch.
+      const auto in_time = [&, now = Clock::now()](const Pending& pending) {
+        return now <= last_start(pending);
+      };
+      const auto late = std::stable_partition(due.begin(), due.end(), in_time);
+      std::for_each(late, due.end(), [this](Pending& pending) { give_up(pending); });
+      due.erase(late, due.end());
+      Batch batch = take(due);
+      due_retries_ = due.size();
       send(batch, retry_lock_wait);
-      lock.lock();
     }
   }
 
-  // With the mutex held.
-  Batch take(std::deque<Pending>& queue, Deadline due) const {
+  // Waits until there is an order whose pause is over. Returns false when there will be no more.
+  bool collect_due(std::deque<Pending>& due) {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      while (!paused_.empty() && paused_.begin()->first <= Clock::now()) {
+        due.push_back(std::move(paused_.extract(paused_.begin()).mapped()));
+      }
+      if (!due.empty()) return true;
+      if (!paused_.empty()) {
+        paused_changed_.wait_until(lock, Deadline(paused_.begin()->first));
+      } else if (lanes_stopped_) {
+        return false;
+      } else {
+        paused_changed_.wait(lock);
+      }
+    }
+  }
+
+  Batch take(std::deque<Pending>& queue) const {
     Batch batch;
     batch.reserve(std::min(queue.size(), options_.max_batch));
     std::size_t details = 0;
-    while (!queue.empty() && queue.front().not_before <= due && batch.size() < options_.max_batch &&
-           details < max_batch_details) {
+    while (!queue.empty() && batch.size() < options_.max_batch && details < max_batch_details) {
       if (const auto& text = queue.front().order.details) details += text->size();
       batch.push_back(std::move(queue.front()));
       queue.pop_front();
@@ -228,16 +233,15 @@ class Batcher::Impl {
   void retry(Pending& pending, const Setback& setback) {
     pending.setback = setback;
     std::unique_lock lock(mutex_);
-    const bool full = retries_.queue.size() >= options_.max_queued;
+    const bool full = paused_.size() + due_retries_ >= options_.max_queued;
     lock.unlock();
     const auto pause =
         full ? std::nullopt
              : runtime_.retrier.plan_retry(pending.progress, setback, pending.order.idem_key, batch_time_);
     if (!pause) return give_up(pending);
-    pending.not_before = Clock::now() + *pause;
     lock.lock();
-    retries_.queue.push_back(std::move(pending));
-    retries_.changed.notify_one();
+    paused_.emplace(Clock::now() + *pause, std::move(pending));
+    paused_changed_.notify_one();
   }
 
   void give_up(Pending& pending) {
@@ -272,17 +276,19 @@ class Batcher::Impl {
     const std::lock_guard lock(mutex_);
     flag = true;
     for (Lane& lane : lanes_) lane.changed.notify_one();
-    retries_.changed.notify_one();
+    paused_changed_.notify_one();
   }
 
   detail::Runtime& runtime_;
   const BatcherOptions options_;
   const Duration batch_time_;
-  std::atomic<bool> reachable_{true};  // as the latest batch found the server
+  std::atomic<std::size_t> due_retries_{0};  // taken from paused_, and waiting for a batch
+  std::atomic<bool> reachable_{true};        // as the latest batch found the server
 
   std::mutex mutex_;  // guards the queues, the count and the flags
   std::vector<Lane> lanes_;
-  Lane retries_;
+  std::multimap<Deadline, Pending> paused_;  // the retry lane, by the end of the pause
+  std::condition_variable paused_changed_;
   std::condition_variable room_;
   std::size_t queued_ = 0;  // in all lanes but the retry lane
   bool stopping_ = false;

@@ -13,7 +13,9 @@ prefix=$(libpqxx7_prefix) || {
 }
 
 build=$PURSE_ROOT/build/cmake-libpqxx7
-PKG_CONFIG_PATH=$prefix/lib/pkgconfig cmake_configure "$build" -DCMAKE_CXX_FLAGS=-Werror
+# conda-forge's libpqxx needs the newer libstdc++ that lies beside it.
+PKG_CONFIG_PATH=$prefix/lib/pkgconfig cmake_configure "$build" -DCMAKE_CXX_FLAGS=-Werror \
+  -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib"
 cmake_make "$build" client_tests
 program=$build/tests/client/client_tests
 tap_like "the tests are linked with libpqxx 7" "$(ldd "$program")" 'libpqxx-7\.'

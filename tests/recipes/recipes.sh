@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Runs the SQL that docs/recipes.md prints. Each "## Heading" there has a case, cases/heading.sh, which gets a new
+# database and must run every SQL block under that heading.
+set -uo pipefail
+# shellcheck source=scripts/lib/cluster.sh
+source "$(dirname "$0")/../../scripts/lib/cluster.sh"
+# shellcheck source=scripts/lib/tap.sh
+source "$PURSE_ROOT/scripts/lib/tap.sh"
+
+page=$PURSE_ROOT/docs/recipes.md
+
+# Writes the code blocks under a heading to 1.sql, 2.sql, ... (and 1.csv, ...) in the current folder.
+extract_blocks() {
+  awk -v heading="## $1" '
+    /^## / { inside = ($0 == heading) }
+    inside && /^```[a-z]+$/ { kind = substr($0, 4); file = (++count[kind]) "." kind; next }
+    /^```$/ { file = "" }
+    file { print > file }' "$page"
+}
+
+# sql QUERY: prints the rows, or the error.
+sql() {
+  psql -XAtq -F ' ' -v ON_ERROR_STOP=1 -c "$1" 2>&1
+}
+
+# block NUMBER [VARIABLE=VALUE...]: runs that SQL block of the recipe, and prints the rows or the error.
+# shellcheck disable=SC2317 # the cases call it
+block() {
+  local variables=("${@:2}")
+  touch "$1.ran"
+  psql -XAtq -F ' ' -v ON_ERROR_STOP=1 "${variables[@]/#/--set=}" -f "$1.sql" 2>&1
+}
+
+blocks_not_run() {
+  local file
+  for file in *.sql; do [[ -e ${file%.sql}.ran ]] || echo "$file"; done
+}
+
+cluster_create main || exit
+mapfile -t headings < <(sed -n 's/^## //p' "$page")
+for heading in "${headings[@]}"; do
+  name=${heading,,}
+  name=${name// /_}
+  tap_note "$heading"
+  cluster_sql main "CREATE DATABASE $name" && cluster_sql main "CREATE EXTENSION pg_purse" "$name" || exit
+  cluster_use main "$name"
+  mkdir "$CLUSTER_ROOT/$name" && cd "$CLUSTER_ROOT/$name" || exit
+  extract_blocks "$heading"
+  # shellcheck source=/dev/null
+  source "$PURSE_ROOT/tests/recipes/cases/$name.sh"
+  tap_is "$heading: every block on the page was run" "$(blocks_not_run)" ""
+  tap_is "$heading: the books reconcile" "$(sql "SELECT * FROM purse.reconcile()")" ""
+done
+tap_done

@@ -8,6 +8,9 @@ source scripts/lib/conda.sh
 # shellcheck source=scripts/lib/tap.sh
 source scripts/lib/tap.sh
 
+# The tests then install this same build, and need not compile another.
+export VARIANT=lint EXTRA_CXXFLAGS=-Werror
+
 for major in ${PURSE_VERSIONS:-18}; do
   status=0
   PG_CONFIG=$(pg_config_for "$major") || status=$?
@@ -19,8 +22,7 @@ for major in ${PURSE_VERSIONS:-18}; do
   export PG_CONFIG
 
   tap_like "PostgreSQL $major is what it says" "$("$PG_CONFIG" --version)" "^PostgreSQL ${major}[^0-9]"
-  tap_ok "it builds without warnings on $major" \
-    env -u MAKEFLAGS make -j"${JOBS:-$(nproc)}" VARIANT=lint EXTRA_CXXFLAGS=-Werror
+  tap_ok "it builds without warnings on $major" env -u MAKEFLAGS make -j"${JOBS:-$(nproc)}"
   if output=$(tests/run 2>&1); then
     tap_pass "the tests pass on $major: ${output##*$'\n'}"
   else

@@ -14,6 +14,8 @@ target_link_libraries(purse_workload PRIVATE workload_connection)
 add_executable(purse_witness EXCLUDE_FROM_ALL tools/witness.cpp)
 target_link_libraries(purse_witness PRIVATE workload_connection)
 
+add_executable(purse_shopper EXCLUDE_FROM_ALL tools/shopper.cpp)
+target_link_libraries(purse_shopper PRIVATE purse::client Threads::Threads)
 
 add_library(disk_faults MODULE EXCLUDE_FROM_ALL tools/disk_faults.cpp)
 target_link_libraries(disk_faults PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Verbs follow their transaction through savepoints, and through two-phase commit with a crash between the phases.
+# The seeded workload mixes both into everything else.
+set -euo pipefail
+# shellcheck source=tests/cluster/lib/faults.sh
+source "$(dirname "$0")/lib/faults.sh"
+
+# order USER AMOUNT KEY: the receipt in brief.
+order() {
+  cluster_sql main "SET purse.lock_wait = '10ms';
+    SELECT status, balance, replayed FROM place_order('$1'::text, $2, '$3', 'hash')"
+}
+
+create_server main
+cluster_psql main -o /dev/null -c "SELECT purse.subscribe('mailer')" \
+  -c "SELECT credit_wallet(name, 100, name) FROM unnest('{ann,bob,cy}'::text[]) name"
+
+tap_is "rolling back to a savepoint frees the points and the key, and keeps what came before" "$(
+  cluster_psql main <<'SQL' | paste -sd ' '
+BEGIN;
+SELECT balance FROM place_order('cy', 10, 'kept', 'hash');
+SAVEPOINT outer_step;
+SELECT balance FROM place_order('cy', 20, 'undone', 'hash');
+SAVEPOINT inner_step;
+SELECT balance FROM place_orders(ARRAY['cy', 'cy'], '{1,2}', '{one,two}', '{hash,hash}');
+RELEASE inner_step;
+ROLLBACK TO outer_step;
+SELECT balance FROM place_order('cy', 30, 'undone', 'another hash');
+COMMIT;
+SELECT string_agg(idem_key, ',' ORDER BY version) FROM purse.poll_events('mailer') WHERE user_id = 'cy';
+SQL
+)" "90 70 69 67 60 cy,kept,undone"
+
+cluster_psql main -o /dev/null <<'SQL'
+BEGIN; SELECT place_order('ann', 70, 'to-commit', 'hash'); PREPARE TRANSACTION 'ann';
+BEGIN; SELECT place_order('bob', 70, 'to-roll-back', 'hash'); PREPARE TRANSACTION 'bob';
+SQL
+tap_is "a prepared order holds its wallet" "$(order ann 70 rival)" "busy||f"
+
+cluster_kill main
+cluster_start main
+tap_is "it still holds its wallet after a crash" "$(order ann 70 rival)" "busy||f"
+tap_is "it is not offered as an event yet" \
+  "$(cluster_sql main "SELECT count(*) FROM purse.poll_events('mailer') WHERE user_id = 'ann' AND kind = 'order'")" 0
+tap_is "it does not upset reconcile" "$(cluster_sql main "SELECT * FROM purse.reconcile()")" ""
+
+cluster_psql main -c "COMMIT PREPARED 'ann'" -c "ROLLBACK PREPARED 'bob'"
+tap_is "once committed, its key replays" "$(order ann 70 to-commit)" "ok|30|t"
+tap_is "once committed, its points are gone" "$(order ann 70 rival)" "insufficient_funds|30|f"
+tap_is "once committed, it is offered as an event" \
+  "$(cluster_sql main "SELECT idem_key FROM purse.poll_events('mailer') WHERE user_id <> 'cy' AND kind = 'order'")" \
+  to-commit
+tap_is "once rolled back, its key and its points are free" "$(order bob 100 to-roll-back)" "ok|0|f"
+tap_is "the books reconcile" "$(cluster_sql main "SELECT * FROM purse.reconcile()")" ""
+tap_done

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# The primary dies under load, with commits that its synchronous standby never got, and the standby is promoted.
+# The seeded workload and the C++ client both move over by a connection string that names both servers.
+set -euo pipefail
+# shellcheck source=tests/cluster/lib/faults.sh
+source "$(dirname "$0")/../cluster/lib/faults.sh"
+
+shopper=$(cmake_program purse_shopper)
+receipts=$CLUSTER_ROOT/receipts
+
+# shellcheck disable=SC2317 # wait_until calls it
+has_receipts() { (($(wc -l <"$receipts") >= $1)) || process_gone "$shopper_pid"; }
+
+create_server primary
+add_synchronous_standby standby primary
+cluster_sql primary "SELECT credit_wallet('shopper', 1000000000, 'shopper')" >/dev/null
+
+# The standby comes first, so that the clients must pass it over while it takes no writes.
+both="host=127.0.0.1,127.0.0.1 port=$(cluster_port standby),$(cluster_port primary) user=postgres dbname=postgres"
+start_workload "$both target_session_attrs=read-write"
+: >"$receipts"
+"$shopper" "$both" shopper >>"$receipts" 2>"$CLUSTER_ROOT/shopper.err" &
+shopper_pid=$!
+at_exit end_process "$shopper_pid"
+
+await_calls 10
+wait_until 300 has_receipts 200
+token=$(lease_token primary)
+stall_standby primary
+cluster_kill primary
+before=$(wc -l <"$receipts")
+cluster_promote standby
+await_calls 10
+wait_until 300 has_receipts $((before + 200))
+
+kill -TERM "$shopper_pid" 2>/dev/null || true
+status=0
+wait "$shopper_pid" || status=$?
+tap_is "every call of the C++ client ends in a receipt" "$status" 0
+tap_like "the client reconnected by itself" "$(cat "$CLUSTER_ROOT/shopper.err")" '^connection retries: [1-9]'
+tap_ok "the new primary has exactly the client's orders, with the ids that it was told" diff <(sort "$receipts") \
+  <(cluster_sql standby "SELECT idem_key, id FROM purse.orders WHERE user_id = 'shopper'" | sort)
+tap_note "the client placed $before orders before the failover, and $(wc -l <"$receipts") in all"
+
+check_workload "a failover loses and doubles no acknowledged call, and the books reconcile"
+check_workload_met "calls were cut off with their outcome unknown" "retried after an unknown outcome"
+tap_ok "lease tokens rise across the failover" test "$(lease_token standby)" -gt "$token"
+tap_done

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# purse.maintain, called by a role with 'admin' access.
+set -euo pipefail
+source scripts/lib/cluster.sh
+source scripts/lib/tap.sh
+source tests/cluster/libsessions.sh
+
+cluster_create main
+sql() { cluster_sql main "$1"; }
+booked() { sql "SELECT string_agg(user_id || ' ' || kind, ', ' ORDER BY user_id) FROM purse.journal WHERE kind LIKE '%expiry'"; }
+
+# Gives the user a credit and backdates its expiry to now.
+lapse_credit() {
+  sql "SELECT credit_wallet('$1', 10, '$1', expires_at => '2101-01-01');
+       UPDATE purse.wallet SET credit_expires_at = clock_timestamp() WHERE user_id = '$1'" >/dev/null
+}
+
+cluster_psql main >/dev/null <<'SQL'
+CREATE ROLE janitor LOGIN;
+SELECT purse.grant_access('janitor', 'admin'), purse.subscribe('mail');
+SELECT credit_wallet('holder', 10, 'h1'), hold_order('holder', 5, 'h2', 'h', '1 microsecond');
+SELECT credit_wallet('not_due', 10, 'n1', expires_at => '2101-01-01'), hold_order('not_due', 5, 'n2', 'h', '1 day');
+
+-- Names that a careless procedure would pick up from its caller's search_path.
+CREATE SCHEMA shadow;
+GRANT USAGE ON SCHEMA shadow TO PUBLIC;
+CREATE DOMAIN shadow.record AS boolean NOT NULL;
+CREATE DOMAIN shadow.int8 AS boolean NOT NULL;
+CREATE FUNCTION shadow.clock_timestamp() RETURNS timestamptz RETURN timestamptz '-infinity';
+SQL
+for user in busy idle; do lapse_credit $user; done
+
+session_start blocker main "BEGIN; SELECT FROM lock_wallet('busy'); SELECT pg_sleep(3600)"
+session_waits_on blocker main PgSleep
+PGOPTIONS='-c search_path=shadow,pg_catalog -c default_transaction_isolation=serializable -c purse.lock_wait=1h' \
+  cluster_psql main -U janitor -c "SET statement_timeout = '1 min'" -c "CALL purse.maintain()"
+tap_is "due expiries are booked and a busy wallet is passed over, whatever the caller's settings" "$(booked)" \
+  "holder hold_expiry, idle expiry"
+tap_is "each wallet has a transaction of its own" \
+  "$(sql "SELECT count(DISTINCT xmin::text) FROM purse.entry WHERE kind LIKE '%expiry'")" 2
+tap_is "the outbox gets them" "$(sql "SELECT count(*) FROM purse.poll_events('mail') WHERE kind LIKE '%expiry'")" 2
+
+sql "SELECT pg_terminate_backend($(session_pid blocker main), 60000)" >/dev/null
+cluster_psql main -U janitor -c "CALL purse.maintain()" -c "CALL purse.maintain()"
+tap_is "the next run books what was left, and nothing twice" "$(booked)" "busy expiry, holder hold_expiry, idle expiry"
+tap_is "the books reconcile" "$(sql "SELECT * FROM purse.reconcile()")" ""
+
+tap_done

@@ -1,0 +1,32 @@
+# Every entry that commits after subscribe returns is offered, and waiting for that holds up no other order.
+
+setup    { DROP EXTENSION pg_purse; CREATE EXTENSION pg_purse; }
+
+session slow
+step snapshot    { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM purse.wallets; }
+step slow_begin  { BEGIN; }
+step slow_credit { SELECT status FROM credit_wallet('slow', 1, 'slow'); }
+step slow_commit { COMMIT; }
+
+session consumer
+step begin_now   { BEGIN; }
+step subscribe   { SELECT purse.subscribe('mail'); }
+step unsubscribe { SELECT purse.unsubscribe('mail'); }
+step finish      { COMMIT; }
+step poll        { SELECT user_id FROM purse.poll_events('mail'); }
+step leftovers   { SELECT count(*) FROM purse.event; }
+
+session quick
+step quick_credit { SELECT status FROM credit_wallet('quick', 2, 'quick'); }
+
+# A transaction that wrote no event must commit before subscribe returns. Others go on meanwhile.
+permutation slow_begin slow_credit subscribe quick_credit slow_commit poll
+
+# An order that meets an uncommitted subscription waits, and then writes its event.
+permutation begin_now subscribe quick_credit finish poll
+
+# So does one whose snapshot is older than the subscription.
+permutation snapshot subscribe slow_credit slow_commit poll
+
+# No event outlives its consumer.
+permutation subscribe slow_begin slow_credit unsubscribe slow_commit leftovers

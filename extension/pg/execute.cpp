@@ -2,6 +2,7 @@
 
 #include "core/verbs.h"
 #include "pg/locks.h"
+#include "pg/shards.h"
 #include "pg/stats.h"
 #include "pg/store.h"
 
@@ -72,6 +73,8 @@ class Pipeline {
       if (names_order(request.verb)) {
         request.wallet.asset = needed ? find_order_asset(request.wallet.user_id, *request.order_id)
                                       : spent_.at(request.key()).request.wallet.asset;
+        if (tables_.sharded && needed && request.wallet.asset.empty())
+          require_no_unseen_entry(request.wallet.user_id, *request.order_id);
       }
       Target* target = request.wallet.asset.empty() ? nullptr : &targets_[request.wallet];
       own_.push_back(target);
@@ -87,6 +90,11 @@ class Pipeline {
   void lock() {
     subscribed_ = rows_->anyone_subscribed();
     Locker locker(*rows_, batch_ == Batch::no ? Locker::Call::single : Locker::Call::batch);
+    if (tables_.sharded && batch_ != Batch::no) {
+      for (const auto& [key, target] : targets_) {
+        if (target.needed) rows_->expect_wallet(key);
+      }
+    }
     for (auto& [key, target] : targets_) {
       CHECK_FOR_INTERRUPTS();
       if (target.needed) target.lock = locker.lock(key, target.if_missing);

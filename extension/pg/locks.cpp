@@ -123,9 +123,11 @@ bool Locker::open(const WalletKey& key, LockedWallet& wallet) {
   static Statement insert{"INSERT INTO purse.wallet (user_id, asset) VALUES ($1, $2) ON CONFLICT DO NOTHING"};
   const Time start = GetCurrentTimestamp();
   bool inserted = false;
-  const bool in_time = wait_if_blocked(deadline(), [&] {
+  const auto add = [&] {
     inserted = run(insert, {text_value(key.user_id), text_value(key.asset)}).count == 1;
-  });
+  };
+  const bool in_time = rows_->is_remote(key) ? wait_until(std::max(deadline(), start + kRemotePatience), add)
+                                             : wait_if_blocked(deadline(), add);
   wallet.opened = in_time && inserted;
   if (!wallet.opened) {
     wallet.waited = true;

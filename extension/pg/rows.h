@@ -1,6 +1,6 @@
-// The steps of every call on purse.wallet and purse.entry. They exist twice. direct_rows.cpp goes straight to
-// the tables, which spares the executor's start-up. sql_rows.cpp is for tables that are not plain (see
-// tables.h).
+// The steps of every call on purse.wallet and purse.entry. direct_rows.cpp goes straight to the tables, which
+// spares the executor's start-up. sql_rows.cpp is for tables that are not plain (see tables.h), and
+// shard_rows.cpp adds to it what sharded ones need.
 #pragma once
 
 #include "core/book.h"
@@ -25,9 +25,13 @@ struct StoredWallet {
 // Made with make<>() and never destroyed.
 class Rows {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
  public:
+  // Before a batch locks any wallet: each one that it will lock, in key order.
+  virtual void expect_wallet(const WalletKey& /*key*/) {}
+  // Whether the wallet's row is on another server, where this one's lock_timeout has no effect.
+  virtual bool is_remote(const WalletKey& /*key*/) { return false; }
   // With a lock, raises 40001 if the wallet is new or changed since the transaction's snapshot.
   virtual Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) = 0;
-  // Replaces a row that this call has locked.
+  // Replaces a row that this call has locked, by close() at the latest.
   virtual void write_wallet(const StoredWallet& before, const WalletRow& after) = 0;
   // Adds the requests' keys that are spent and not yet in `spent`.
   virtual void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) = 0;
@@ -41,9 +45,11 @@ class Rows {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
 
 Rows& open_direct_rows(const Tables& tables);
 Rows& open_sql_rows(const Tables& tables);
+Rows& open_shard_rows(const Tables& tables);
 
 inline Rows& open_rows(const Tables& tables) {
-  return tables.plain ? open_direct_rows(tables) : open_sql_rows(tables);
+  if (tables.plain) return open_direct_rows(tables);
+  return tables.sharded ? open_shard_rows(tables) : open_sql_rows(tables);
 }
 
 // The entries' places in the order in which their keys are to be claimed, those without a key last.

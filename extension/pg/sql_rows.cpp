@@ -1,4 +1,6 @@
 // The steps of rows.h as SQL. On sharded tables every statement filters on user_id, so Citus can route it.
+#include "pg/sql_rows.h"
+
 #include "pg/columns.h"
 #include "pg/rows.h"
 #include "pg/sql.h"
@@ -7,31 +9,16 @@
 namespace purse::pg {
 namespace {
 
-#define SELECT_WALLET                                                                                       \
-  "SELECT balance, held, expiring, version, last_position, next_hold_expiry, credit_id, credit_expires_at," \
-  " credit_remaining, frozen, xmin FROM purse.wallet WHERE user_id = $1 AND asset = $2"
+#define SELECT_WALLET "SELECT " WALLET_FIGURES ", xmin FROM purse.wallet WHERE user_id = $1 AND asset = $2"
 constexpr int kWalletXmin = WalletColumn::frozen + 1;
-
-#define KEY_COLUMNS                                                                                          \
-  "id, created_at, version, delta, balance, order_id, asked, receipt_amount, receipt_balance,"               \
-  " receipt_available, receipt_version, source_id, user_id, asset, kind, verb, status, idem_key, body_hash," \
-  " order_ref, counterparty"
 constexpr int kEntryXmin = EntryColumn::counterparty + 1;
-
-constexpr int kLostClaim = ERRCODE_UNIQUE_VIOLATION;
-constexpr const char* kLostClaimMessage = "another transaction has spent the key";
-
-bool is_lost_claim(const ErrorData& error) {
-  return error.sqlerrcode == kLostClaim && strcmp(error.message, kLostClaimMessage) == 0;
-}
 
 // False if its key is taken. Above READ COMMITTED, raises 40001 if the snapshot cannot see by whom.
 bool insert_entry(const Entry& entry) {
   static Statement insert{
-      "INSERT INTO purse.entry (" KEY_COLUMNS
-      ", details, credit_ids, credit_expiries, credit_amounts) VALUES ($1, $2, $3, $4, $5, $6, $7,"
-      " $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)"
-      " ON CONFLICT ON CONSTRAINT entry_key DO NOTHING"};
+      INSERT_ENTRY
+      " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,"
+      " $18, $19, $20, $21, $22, $23, $24, $25) ON CONFLICT ON CONSTRAINT entry_key DO NOTHING"};
   const EntryValues values = entry_values(entry);
   if (run(insert, values.data(), values.size()).count == 1) return true;
   if (entry.request == nullptr) elog(ERROR, "a trigger or rule on purse.entry has dropped an entry");
@@ -99,11 +86,9 @@ class SqlRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class-d
       return std::all_of(order.begin(), order.end(), [&](std::size_t i) { return insert_entry(entries[i]); });
     };
     if (count_keys(entries) <= 1) return insert_all();  // the key goes first, so there is nothing to undo
-    return attempt(
-        [&] {
-          if (!insert_all()) ereport(ERROR, errcode(kLostClaim), errmsg_internal("%s", kLostClaimMessage));
-        },
-        is_lost_claim);
+    return all_or_none([&] {
+      if (!insert_all()) undo();
+    });
   }
 
   bool anyone_subscribed() override {

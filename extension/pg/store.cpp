@@ -1,5 +1,6 @@
 #include "pg/store.h"
 
+#include "pg/shards.h"
 #include "pg/sql.h"
 
 namespace purse::pg {
@@ -95,6 +96,21 @@ void store_credits(const Wallet& before, const Wallet& after) {
   }
 }
 
+void store_sharded_events(const Deque<Entry>& entries, Time now) {
+  static Statement consumers{"SELECT name FROM purse.consumer"};
+  auto& events = make<ManyRows>(
+      lend_memory(), "INSERT INTO purse.event (entry_id, position, user_id, created_at, consumer)", "");
+  const Result names = run(consumers, {}, Sees::latest);
+  for (const Entry& entry : entries) {
+    for (std::size_t i = 0; entry.kind && i < names.count; ++i) {
+      const std::array event{int_value(entry.id), int_value(entry.position), text_value(entry.wallet.user_id),
+                             time_value(now), text_value(names.row(i).text(0))};
+      events.add(entry.wallet.user_id, event.data(), event.size());
+    }
+  }
+  if (!events.insert()) elog(ERROR, "a trigger or rule on purse.event has dropped an event");
+}
+
 }  // namespace
 
 // An order that the snapshot cannot see is not unknown: locking its wallet will raise 40001.
@@ -168,29 +184,19 @@ void store_events(const Deque<Entry>& entries, Time now, bool sharded) {
   static Statement for_all{
       "INSERT INTO purse.event (entry_id, position, user_id, created_at, consumer)"
       " SELECT e.*, $4, c.name FROM unnest($1, $2, $3) e, purse.consumer c"};
-  static Statement consumers{"SELECT name FROM purse.consumer"};
-  static Statement for_one{
-      "INSERT INTO purse.event (entry_id, position, user_id, created_at, consumer) VALUES ($1, $2, $3, $4, "
-      "$5)"};
+  if (sharded) return store_sharded_events(entries, now);
 
   Datum* ids = allocate_datums(entries.size());
   Datum* positions = allocate_datums(entries.size());
   Datum* users = allocate_datums(entries.size());
   std::size_t count = 0;
-  const Result names = sharded ? run(consumers, {}, Sees::latest) : Result{};
   for (const Entry& entry : entries) {
     if (!entry.kind) continue;
-    const Value user = text_value(entry.wallet.user_id);
-    // Citus can route only a statement that names its user.
-    for (std::size_t i = 0; i < names.count; ++i) {
-      run(for_one, {int_value(entry.id), int_value(entry.position), user, time_value(now),
-                    text_value(names.row(i).text(0))});
-    }
     ids[count] = Int64GetDatum(entry.id);
     positions[count] = Int64GetDatum(entry.position);
-    users[count++] = user.datum;
+    users[count++] = text_value(entry.wallet.user_id).datum;
   }
-  if (sharded || count == 0) return;
+  if (count == 0) return;
   run(for_all,
       {array_value(INT8OID, ids, count), array_value(INT8OID, positions, count),
        array_value(TEXTOID, users, count), time_value(now)},

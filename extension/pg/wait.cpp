@@ -9,7 +9,9 @@ extern "C" {
 namespace purse::pg {
 namespace {
 
-bool is_lock_timeout(const ErrorData& error) { return error.sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE; }
+constexpr int kUndo = MAKE_SQLSTATE('P', 'U', 'U', 'N', 'D');  // never leaves all_or_none
+
+bool is_undo(const ErrorData& error) { return error.sqlerrcode == kUndo; }
 bool never(const ErrorData& /*error*/) { return false; }
 
 // The server starts lock_timeout afresh for each lock, and one row lock can take several waits. So for a step
@@ -82,6 +84,15 @@ bool attempt(Step step, bool (*expected)(const ErrorData& error)) {
 
   if (error != nullptr && !expected(*error)) ReThrowError(error);
   return error == nullptr;
+}
+
+bool is_lock_timeout(const ErrorData& error) { return error.sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE; }
+
+bool all_or_none(Step step) { return attempt(step, is_undo); }
+
+void undo() {
+  ereport(ERROR, errcode(kUndo), errmsg_internal("undoing a step"));
+  pg_unreachable();
 }
 
 bool wait_until(Time deadline, Step step) { return wait(deadline, step, true); }

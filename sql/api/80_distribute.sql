@@ -29,6 +29,20 @@ END $$;
 COMMENT ON FUNCTION purse.on_workers IS
   'Internal: runs a command on every worker, where it commits at once, and returns each one''s single value.';
 
+-- Citus has not installed an extension that is older than itself.
+CREATE OR REPLACE FUNCTION purse.install_on_workers() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  steps text;
+BEGIN
+  SELECT format('BEGIN SET LOCAL citus.enable_ddl_propagation = off; CREATE SCHEMA IF NOT EXISTS %1$s; '
+                'CREATE EXTENSION IF NOT EXISTS pg_purse SCHEMA %1$s VERSION %2$L; END',
+                extnamespace::regnamespace, extversion)
+  INTO steps FROM pg_extension WHERE extname = 'pg_purse';
+  PERFORM purse.on_workers(format('DO %L', steps));
+END $$;
+COMMENT ON FUNCTION purse.install_on_workers IS 'Internal: creates pg_purse on the workers that lack it.';
+
 CREATE OR REPLACE FUNCTION purse.make_keys_per_user() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
 BEGIN
@@ -111,6 +125,7 @@ BEGIN
   END IF;
 
   -- First the workers, where nothing is in use yet and nothing has to be undone if a later step fails.
+  PERFORM purse.install_on_workers();
   PERFORM purse.on_workers('SELECT (purse.make_keys_per_user(), purse.take_id_range(), purse.use_sharded_views())');
   IF NOT purse.is_distributed() THEN
     LOCK purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.consumer,

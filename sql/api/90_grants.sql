@@ -29,7 +29,7 @@ DECLARE
     is_hot}';
   monitor constant text[] := '{
     contention, stats, leases, consumers, reconcile, settlement,
-    local_contention, local_stats}';
+    local_contention, local_stats, cluster_statistics}';
   admin constant text[] := '{
     freeze_wallet, unfreeze_wallet, adjust_wallet, redact, maintain, reset_stats, grant_access, distribute,
     due_wallets, book_expiries, lapsed_leases, forget_lease}';
@@ -55,6 +55,9 @@ BEGIN
     EXECUTE format('GRANT %s ON %s %s TO %I',
                    CASE object.kind WHEN 'ROUTINE' THEN 'EXECUTE' ELSE 'SELECT' END, object.kind, object.identity, grantee);
   END LOOP;
+  IF purse.is_distributed() THEN
+    PERFORM purse.grant_shards();
+  END IF;
 END $$;
 COMMENT ON FUNCTION purse.grant_access IS
   'Lets a role in at a level: app (verbs, leases, events, the books'' views), monitor (statistics, reports) or admin (all).';

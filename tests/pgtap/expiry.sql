@@ -45,8 +45,8 @@ SELECT same_rows($$SELECT amount, balance, available FROM void_order('void', id_
 CALL given($$SELECT credit_wallet('void', 1, 'void-next')$$);
 SELECT is(history('void'), 'credit 100, credit 50, hold 0, expiry -10, void 0, expiry -40, credit 1',
           'as an expiry that follows the void');
-SELECT cmp_ok((SELECT created_at FROM purse.journal WHERE user_id = 'void' AND delta = -40), '>=',
-              :'before_void'::timestamptz, 'dated when they came back');
+SELECT created_at AS expired_at FROM purse.journal WHERE user_id = 'void' AND delta = -40 \gset
+SELECT cmp_ok(:'expired_at'::timestamptz, '>=', :'before_void'::timestamptz, 'dated when they came back');
 
 SELECT is((refund_order('refund', id_of('refund'), 'refund-20', 20)).balance, 100::bigint,
           'a partial refund returns the lasting points');

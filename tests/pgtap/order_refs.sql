@@ -22,8 +22,8 @@ CALL given($$SELECT refund_order('ann', id_of('first'), 'rest')$$);
 SELECT is(status(place_order('ann', 1, 'after-all', 'h', order_ref => 'A')), 'ok', 'a full refund frees the ref');
 SELECT is((place_order('ann', 1, 'once-more', 'h', order_ref => 'A')).id, id_of('after-all'),
           'the ref then belongs to the new order');
-SELECT is((SELECT count(*) FROM purse.orders WHERE user_id = 'ann' AND asset = 'points' AND order_ref = 'A'),
-          2::bigint, 'both orders still show the ref');
+SELECT count(*) AS with_ref FROM purse.orders WHERE user_id = 'ann' AND asset = 'points' AND order_ref = 'A' \gset
+SELECT is(:with_ref, 2, 'both orders still show the ref');
 
 CALL given($$SELECT hold_order('ann', 10, 'hold-b', 'h', order_ref => 'B')$$);
 SELECT is((place_order('ann', 10, 'pay-b', 'h', order_ref => 'B')).id, id_of('hold-b'), 'a hold claims its ref');

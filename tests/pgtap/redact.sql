@@ -10,7 +10,8 @@ CALL given($$SELECT credit_wallet('ann', 100, 'credit', details => '"private"'),
                     transfer_funds('ann', 'bob', 1, 'gift', details => '"private"'),
                     purse.adjust_wallet('ann', 1, 'adjust', 'on the record');
              SELECT refund_order('ann', id_of('order'), 'refund', 1, '"private"')$$);
-CREATE TEMP TABLE before_redaction AS SELECT to_jsonb(j) - 'details' AS entry FROM purse.journal j;
+\set others 'id, user_id, asset, version, kind, delta, balance, order_id, counterparty, idem_key, created_at'
+CREATE TEMP TABLE before_redaction AS SELECT :others FROM purse.journal;
 
 CALL given($$SELECT purse.redact('ann')$$);
 SELECT same_rows($$SELECT idem_key FROM purse.journal WHERE user_id = 'ann' AND details IS NOT NULL$$, ARRAY['adjust'],
@@ -19,7 +20,7 @@ SELECT is_empty($$SELECT * FROM purse.orders WHERE details IS NOT NULL$$, 'order
 SELECT same_rows($$SELECT user_id, kind FROM purse.journal WHERE details = '"private"'$$, $$VALUES ('bob', 'transfer_in')$$,
                  'the recipient''s entry of a transfer is the recipient''s, and keeps its copy');
 SELECT is((SELECT details FROM purse.journal WHERE idem_key = 'bob'), '"kept"', 'other users keep theirs');
-SELECT set_eq($$SELECT to_jsonb(j) - 'details' FROM purse.journal j$$, 'TABLE before_redaction',
+SELECT set_eq(format('SELECT %s FROM purse.journal', :'others'), 'TABLE before_redaction',
               'every other column stays');
 SELECT is(status(place_order('ann', 10, 'order', 'h', details => '"private"')), 'ok replayed', 'keys still replay');
 SELECT lives_ok($$SELECT purse.redact('ann'), purse.redact(42)$$, 'it is safe to repeat, and for an unknown user');

@@ -1,4 +1,5 @@
 -- Helpers that turn receipts and wallets into one line of text, so that one assertion pins them whole.
+-- Those that read the books are PL/pgSQL: Citus cannot plan a query with a SQL function's parameters.
 
 -- 'ok 7000 balance=3000 available=3000 v2 replayed'. NULL fields are left out. The value of an id
 -- varies, so it shows only when it breaks the contract by being present or absent.
@@ -55,37 +56,43 @@ CREATE FUNCTION test.same_rows(have text, want anyarray, promise text) RETURNS t
 $$;
 
 -- 'balance=100 held=30 available=70 v2', or NULL if there is no such wallet.
-CREATE FUNCTION test.wallet(who text, what text DEFAULT 'points') RETURNS text LANGUAGE sql AS $$
-  SELECT format('balance=%s held=%s available=%s v%s', balance, held, available, version)
-  FROM purse.wallets WHERE user_id = who AND asset = what
-$$;
+CREATE FUNCTION test.wallet(who text, what text DEFAULT 'points') RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT format('balance=%s held=%s available=%s v%s', balance, held, available, version)
+          FROM purse.wallets WHERE user_id = who AND asset = what);
+END $$;
 
 -- 'credit 100, order -30': a wallet's journal, oldest first.
-CREATE FUNCTION test.history(who text, what text DEFAULT 'points') RETURNS text LANGUAGE sql AS $$
-  SELECT coalesce(string_agg(kind || ' ' || delta, ', ' ORDER BY version), '')
-  FROM purse.journal WHERE user_id = who AND asset = what
-$$;
+CREATE FUNCTION test.history(who text, what text DEFAULT 'points') RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT coalesce(string_agg(kind || ' ' || delta, ', ' ORDER BY version), '')
+          FROM purse.journal WHERE user_id = who AND asset = what);
+END $$;
 
 -- '2101:30 2102:50': a user's expiring points, summed by the year in which they expire.
-CREATE FUNCTION test.expiring(who text) RETURNS text LANGUAGE sql AS $$
-  SELECT coalesce(string_agg(year || ':' || points, ' ' ORDER BY year), '')
-  FROM (SELECT extract(year FROM expires_at) AS year, sum(remaining) AS points
-        FROM purse.credits WHERE user_id = who GROUP BY 1) AS by_year
-$$;
+CREATE FUNCTION test.expiring(who text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT coalesce(string_agg(year || ':' || points, ' ' ORDER BY year), '')
+          FROM (SELECT extract(year FROM expires_at) AS year, sum(remaining) AS points
+                FROM purse.credits WHERE user_id = who GROUP BY 1) AS by_year);
+END $$;
 
 -- The id in the receipt of the call that spent a key.
-CREATE FUNCTION test.id_of(key text) RETURNS bigint LANGUAGE sql AS $$
-  SELECT id FROM purse.requests WHERE idem_key = key
-$$;
+CREATE FUNCTION test.id_of(key text) RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT id FROM purse.requests WHERE idem_key = key);
+END $$;
 
-CREATE FUNCTION test.is_spent(key text) RETURNS boolean LANGUAGE sql AS $$
-  SELECT EXISTS (SELECT FROM purse.requests WHERE idem_key = key)
-$$;
+CREATE FUNCTION test.is_spent(key text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT EXISTS (SELECT 1 FROM purse.requests WHERE idem_key = key));
+END $$;
 
 -- 'paid 70 refunded=20': the order that a key made.
-CREATE FUNCTION test.order_state(key text) RETURNS text LANGUAGE sql AS $$
-  SELECT format('%s %s refunded=%s', state, amount, refunded) FROM purse.orders WHERE idem_key = key
-$$;
+CREATE FUNCTION test.order_state(key text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT format('%s %s refunded=%s', state, amount, refunded) FROM purse.orders WHERE idem_key = key);
+END $$;
 
 -- Passes if the call raises an error of class 22 whose message names the argument.
 CREATE FUNCTION test.refuses(call text, argument text, promise text) RETURNS text

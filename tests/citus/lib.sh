@@ -13,7 +13,6 @@ fi
 
 # citus_node NAME [CONFIG_LINE...]: a running server with Citus and pg_purse preloaded.
 citus_node() {
-  # Citus turns TLS on in a new server unless it has an ssl_ciphers or an sslmode of its own.
   cluster_init "$1" &&
     cluster_config "$1" "shared_preload_libraries = 'citus,pg_purse'" "wal_level = logical" \
       "citus.enable_statistics_collection = off" "citus.node_conninfo = 'sslmode=disable'" \
@@ -42,4 +41,38 @@ citus_user_on() {
                     JOIN pg_dist_shard_placement
                       ON shardid = get_shard_id_for_distribution_column('purse.wallet', '$3' || n)
                     WHERE nodeport = $(cluster_port "$2") ORDER BY n LIMIT 1"
+}
+
+# citus_cluster [CONFIG_LINE...]: the nodes coordinator, worker1 and worker2, with pg_purse not yet distributed.
+citus_cluster() {
+  local node
+  for node in coordinator worker1 worker2; do citus_node "$node" "$@" || return; done
+  citus_join postgres coordinator worker1 worker2 && cluster_sql coordinator "CREATE EXTENSION pg_purse"
+}
+
+# citus_move USER WORKER [force_logical|block_writes]: move the shard that holds this user, on citus_cluster's nodes.
+citus_move() {
+  quietly cluster_sql coordinator "
+    SELECT citus_move_shard_placement(shardid, nodename, nodeport, '127.0.0.1', $(cluster_port "$2"),
+                                      '${3:-force_logical}')
+    FROM pg_dist_shard_placement WHERE shardid = get_shard_id_for_distribution_column('purse.wallet', '$1')"
+}
+
+# sql STATEMENTS [ROLE]: what the coordinator answers, errors included.
+sql() {
+  cluster_psql coordinator -U "${2:-postgres}" -v VERBOSITY=verbose -f - <<<"$1" 2>&1 || true
+}
+
+# hold_open NAME STATEMENTS: run these in a transaction on the coordinator, which stays open until `finish NAME`.
+hold_open() {
+  mkfifo "$CLUSTER_ROOT/$1.input"
+  { echo "BEGIN; $2; SELECT 'held';" && timeout 300 cat "$CLUSTER_ROOT/$1.input"; } |
+    cluster_psql coordinator >"$CLUSTER_ROOT/$1.output" 2>&1 &
+  wait_until 60 grep -qs '^held$' "$CLUSTER_ROOT/$1.output"
+}
+
+# finish NAME COMMIT|ROLLBACK
+finish() {
+  echo "$2; SELECT 'finished';" >"$CLUSTER_ROOT/$1.input"
+  wait_until 60 grep -qs '^finished$' "$CLUSTER_ROOT/$1.output"
 }

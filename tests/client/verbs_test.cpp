@@ -294,12 +294,39 @@ TEST_F(InTransaction, a_verb_never_commits_by_itself_after_a_lost_connection) {
   EXPECT_EQ(balance(), 10'000);
 }
 
+#if PQXX_VERSION_MAJOR < 7
+TEST_F(InTransaction, a_verb_never_commits_by_itself_after_libpqxx_has_reconnected) {
+  Proxy proxy;
+  pqxx::connection connection(proxy.conninfo());
+  connection.prepare("", "SELECT 1");
+  pqxx::work work(connection);
+  purse::Transaction verbs(work);
+  proxy.arm(Fault::cut_before_request, "SELECT 1");
+  for (int i = 0; i < 2; ++i) EXPECT_THROW(work.exec_prepared(""), pqxx::failure);
+  work.exec_prepared("");
+  EXPECT_THROW(verbs.place_order(order()), purse::Unreachable);
+  EXPECT_EQ(balance(), 10'000);
+}
+#endif
+
 TEST_F(InTransaction, a_lease_holder_that_swallowed_an_sql_error_is_told_so) {
   const auto work = [&](purse::Lease& lease) {
     lease.place_order(order());
     EXPECT_THROW(lease.sql().exec("SELECT 1 / 0"), pqxx::sql_error);
   };
   EXPECT_EQ(thrown_by<purse::Error>([&] { client.with_lease({own("l")}, {}, work); }).sqlstate(), "25P02");
+  EXPECT_EQ(balance(), 10'000);
+}
+
+TEST_F(InTransaction, a_lease_holders_own_statement_never_commits_on_a_new_connection) {
+  Proxy proxy;
+  const auto work = [&](purse::Lease& lease) {
+    proxy.arm(Fault::cut_before_request, "SELECT 1");
+    // Left alone, libpqxx 6.4 reconnects for the third statement.
+    for (int i = 0; i < 2; ++i) EXPECT_THROW(lease.sql().exec("SELECT 1"), pqxx::failure);
+    lease.sql().exec("SELECT place_order('" + user + "'::text, 7000, '" + own("order") + "', 'hash')");
+  };
+  EXPECT_THROW(purse::Client(proxy.conninfo(), options()).with_lease({own("l")}, {}, work), pqxx::failure);
   EXPECT_EQ(balance(), 10'000);
 }
 

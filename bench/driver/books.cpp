@@ -35,6 +35,7 @@ Connection create_template(const std::string& server, Schema schema) {
   Connection(server).run("CREATE DATABASE " + name + " TEMPLATE template0");
   Connection database(server + " dbname=" + name);
   database.run("CREATE EXTENSION pg_purse");  // with_lease guards the plain tables
+  database.run("CREATE EXTENSION pg_freespacemap");
   return database;
 }
 

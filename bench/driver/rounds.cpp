@@ -16,9 +16,12 @@ struct Bytes {
   std::int64_t disk;
 };
 
+// A contended table grows by up to 4 MB of empty pages at once, which would swamp a short run's
+// orders. Those pages are not counted.
 Bytes bytes_written(Connection& database) {
-  const Rows rows =
-      database.run("SELECT pg_current_wal_insert_lsn() - '0/0', pg_database_size(current_database())");
+  const Rows rows = database.run(
+      "SELECT pg_current_wal_insert_lsn() - '0/0', sum(pg_total_relation_size(relid) - 8192 * "
+      "(SELECT count(*) FROM pg_freespace(relid) WHERE avail > 8100)) FROM pg_stat_user_tables");
   return {rows.number(0, 0), rows.number(0, 1)};
 }
 

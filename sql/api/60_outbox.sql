@@ -80,9 +80,11 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.checked_consumer IS 'Internal: returns the name of a subscriber; raises an error for any other.';
 
+-- A queue's statistics mostly say that it is empty. A plan that believed them would sort a whole backlog at each poll.
 CREATE OR REPLACE FUNCTION purse.poll_events(consumer text, max_events integer DEFAULT 100)
 RETURNS SETOF purse.journal
-LANGUAGE plpgsql ROWS 100 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql ROWS 100 SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
   subscriber constant text COLLATE "C" := purse.checked_consumer(consumer);
   entry_ids bigint[];
@@ -112,7 +114,7 @@ COMMENT ON FUNCTION purse.poll_events IS
   'The oldest entries that the consumer has not acknowledged, each wallet''s in order. All are durable.';
 
 CREATE OR REPLACE FUNCTION purse.ack_events(consumer text, ids bigint[]) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
   subscriber constant text COLLATE "C" := purse.checked_consumer(consumer);
 BEGIN

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The files in monitoring/, with the real exporter and Prometheus: each alert is quiet until its trouble comes, and
 # then fires. Only the connection, the intervals and the "for" delays differ from what is shipped.
+# shellcheck disable=SC2317 # the functions are called through tap_ok and wait_until
 set -euo pipefail
 source scripts/lib/cluster.sh
 source scripts/lib/tap.sh

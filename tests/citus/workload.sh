@@ -17,10 +17,12 @@ running=
 stop_workload() { [[ -z $running ]] || kill -KILL "$running"; }
 at_exit stop_workload
 
+# start_workload [OPTION...]
 start_workload() {
+  : >"$output"
   seed=$((seed + 1))
   "$workload" --connect "$(cluster_conninfo coordinator)" --seed "$seed" --operations 1000000000 \
-    --connections 6 --keys-per-user --no-two-phase --progress >"$output" 2>&1 &
+    --connections 6 --keys-per-user --no-two-phase --progress "$@" >>"$output" 2>&1 &
   running=$!
 }
 
@@ -59,7 +61,7 @@ for mode in force_logical block_writes; do
 done
 audit nothing_is_lost_or_doubled_through_shard_moves
 
-start_workload
+start_workload --tolerate XX000 # which is how Citus reports some lost connections
 for worker in worker1 worker2; do
   await_hundreds 5
   cluster_kill "$worker"
@@ -67,5 +69,5 @@ for worker in worker1 worker2; do
 done
 await_hundreds 5
 audit nothing_is_lost_or_doubled_through_a_killed_worker
-tap_like the_kills_were_felt "$(<"$output")" 'errors (08|57P)'
+tap_like the_kills_were_felt "$(<"$output")" 'errors (08|57P|XX000)'
 tap_done

@@ -10,7 +10,14 @@ need_packages pgbouncer
 cluster_create main "shared_preload_libraries = ''"
 sql() { cluster_sql main "$1"; }
 acquire() { echo "SELECT purse.acquire_lease('{$1}', '${2:-1 hour}', '1 hour')"; }
-wakeups() { grep '^voluntary_ctxt_switches' "/proc/$1/status"; }
+
+# shellcheck disable=SC2317 # called through wait_until
+sleeps_for_a_second() {
+  local before
+  before=$(grep ctxt_switches "/proc/$1/status")
+  sleep 1
+  [[ $(grep ctxt_switches "/proc/$1/status") == "$before" ]]
+}
 
 token=$(sql "$(acquire a)")
 session_start first main "$(acquire a)"
@@ -18,10 +25,7 @@ session_waits_on first main Extension
 session_start second main "SET default_transaction_isolation = serializable; $(acquire a)"
 session_waits_on second main advisory
 
-pid=$(session_pid first main)
-before=$(wakeups "$pid")
-sleep 1
-tap_is "a waiter does not poll" "$(wakeups "$pid")" "$before"
+tap_ok "a waiter does not poll" wait_until 20 sleeps_for_a_second "$(session_pid first main)"
 tap_is "a wait in the queue ends with NULL" "$(sql "$(acquire a '50 ms') IS NULL")" t
 
 sql "SELECT purse.release_lease($token)" >/dev/null

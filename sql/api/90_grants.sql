@@ -26,13 +26,13 @@ DECLARE
     get_wallet, lock_wallet, open_wallet, require_ok, body_hash, balance_at,
     acquire_lease, renew_lease, release_lease, pin_lease, subscribe, unsubscribe, poll_events, ack_events,
     wallets, orders, journal, credits, requests,
-    is_hot}';
+    is_hot}'::text[];
   monitor constant text[] := '{
     contention, stats, leases, consumers, reconcile, settlement,
-    local_contention, local_stats, cluster_statistics}';
+    local_contention, local_stats, cluster_statistics}'::text[];
   admin constant text[] := '{
     freeze_wallet, unfreeze_wallet, adjust_wallet, redact, maintain, reset_stats, grant_access, distribute,
-    due_wallets, book_expiries, lapsed_leases, forget_lease}';
+    due_wallets, book_expiries, lapsed_leases, forget_lease}'::text[];
   allowed constant text[] :=
     CASE level WHEN 'app' THEN app WHEN 'monitor' THEN monitor WHEN 'admin' THEN app || monitor || admin END;
   grantee constant text COLLATE "C" := purse.checked_name(role, 'role');

@@ -4,6 +4,7 @@ extern "C" {
 #include "common/hashfn.h"
 #include "storage/latch.h"
 #include "storage/proc.h"
+#include "storage/procarray.h"
 #include "storage/sinvaladt.h"
 #include "utils/resowner.h"
 #include "utils/wait_event.h"

@@ -10,4 +10,7 @@ JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg_purse'
 LEFT JOIN pg_trigger t ON t.tgfoid = p.oid
 CROSS JOIN LATERAL plpgsql_check_function_tb(p.oid, coalesce(t.tgrelid, 0), fatal_errors => false,
                                              oldtable => t.tgoldtable, newtable => t.tgnewtable) found
+-- These name objects of Citus, so `make test-citus` checks them.
+WHERE p.proname NOT IN ('distribute', 'is_distributed', 'on_workers', 'shard_tables', 'take_id_range')
+   OR EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')
 ORDER BY 1;

@@ -20,8 +20,8 @@ struct Effort {
   double warm_up;
 };
 
-constexpr Effort thorough{7, 1.5, 0.3};  // for a figure with a target
-constexpr Effort brief{3, 0.6, 0.2};
+constexpr Effort thorough{7, 1, 0.3};  // for a figure with a target
+constexpr Effort brief{3, 0.5, 0.2};
 
 struct Trial {
   Design design;

@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-constexpr Effort effort{5, thorough.seconds, thorough.warm_up};
+constexpr Effort effort{5, 1.5, 0.3};
 
 // Adds `orders` entries through place_orders, and returns the size of the journal.
 std::int64_t grow(Books& books, std::int64_t orders) {

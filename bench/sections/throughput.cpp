@@ -75,12 +75,13 @@ void run_leases(const Options& options, Results& results) {
 
 void run_compare(const Options& options, Results& results) {
   if (options.other_server.empty()) throw std::runtime_error("needs --compare TREE");
+  constexpr Effort effort{9, 2, 0.3};  // the differences looked for are small
   Design other = purse_single();
   other.name = "other";
   std::vector<Case> cases;
   for (const Load& load : {spread(), one_wallet()}) {
-    const Trial ours{purse_single(), load, many_clients, Disk::local, thorough};
-    const Trial theirs{other, load, many_clients, Disk::local, thorough};
+    const Trial ours{purse_single(), load, many_clients, Disk::local, effort};
+    const Trial theirs{other, load, many_clients, Disk::local, effort};
     cases.push_back(trial_case(options, options.server, ours));
     cases.push_back(trial_case(options, options.other_server, theirs));
   }

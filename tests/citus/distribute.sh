@@ -10,7 +10,7 @@ books() {
   local view
   for view in wallets orders journal credits requests consumers; do
     sql "SELECT '$view', count(*), md5(string_agg(line, '' ORDER BY line)) FROM (
-           SELECT r::text AS line FROM purse.$view r) AS lines"
+           SELECT r::text AS line FROM purse.$view r) AS lines WHERE line NOT LIKE '%latecomer%'"
   done
 }
 
@@ -39,7 +39,14 @@ before=$(books)
 first_receipt=$(sql "SELECT * FROM place_order(7, 10, 'order-7', 'h', order_ref => 'ref')")
 
 citus_join postgres coordinator worker1 worker2
-tap_is filled_books_distribute "$(sql "SELECT purse.distribute()")" ""
+hold_open sharding "SELECT purse.distribute()"
+sql "SELECT status FROM place_order('latecomer', 1, 'late', 'h')" shop >"$CLUSTER_ROOT/latecomer" &
+wait_until 60 someone_waits_on coordinator
+finish sharding COMMIT
+wait $!
+tap_is a_call_that_waited_for_distribute_lands_in_its_shard \
+  "$(cat "$CLUSTER_ROOT/latecomer" && sql "SELECT status FROM purse.requests WHERE idem_key = 'late'")" \
+  $'unknown_wallet\nunknown_wallet'
 tap_like a_worker_refuses_to_distribute "$(cluster_sql worker1 "SELECT purse.distribute()" 2>&1)" \
   'must run on the coordinator'
 tap_is every_view_shows_what_it_did "$(books)" "$before"

@@ -76,3 +76,5 @@ finish() {
   echo "$2; SELECT 'finished';" >"$CLUSTER_ROOT/$1.input"
   wait_until 60 grep -qs '^finished$' "$CLUSTER_ROOT/$1.output"
 }
+
+someone_waits_on() { cluster_true "$1" "SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"; }

@@ -6,9 +6,13 @@ source "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/lib/tap.sh
 source "$PURSE_ROOT/scripts/lib/tap.sh"
 
+need_packages postgresql-15-plpgsql-check
+
 offered() { sql "SELECT user_id || ':' || version FROM purse.poll_events('mailer')" shop | grep "^$1:" | paste -sd' '; }
 
 citus_cluster "citus.shard_count = 4"
+tap_is the_functions_that_need_citus_pass_plpgsql_check \
+  "$(sql "SET citus.enable_ddl_propagation = off; $(<"$PURSE_ROOT/scripts/plpgsql_check.sql")")" ""
 quietly cluster_psql coordinator <<'SQL'
 SELECT purse.distribute();
 CREATE ROLE shop LOGIN;

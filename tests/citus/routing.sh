@@ -15,8 +15,6 @@ calls_by_node() {
 
 balances() { sql "SELECT balance FROM get_wallet('$ann'); SELECT balance FROM get_wallet('$bob')" | paste -sd' '; }
 
-someone_waits_on() { cluster_true "$1" "SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"; }
-
 citus_cluster "citus.shard_count = 4"
 quietly cluster_psql coordinator <<'SQL'
 SELECT purse.distribute();
@@ -44,10 +42,10 @@ SELECT * FROM credit_wallet('$bob', 2000, 'top-up');
 PREPARE top_up AS SELECT * FROM credit_wallet(idem_key => \$1::text, user_id => \$2::bigint, amount => 1);
 $(for n in {1..8}; do echo "EXECUTE top_up('$n', $number);"; done)
 SQL
-tap_is so_does_a_prepared_call_with_an_integer_id "$(calls_by_node)" "0 0 9"
+tap_is a_prepared_call_with_an_integer_id_runs_there_too "$(calls_by_node)" "0 0 9"
 tap_is a_call_in_a_transaction_rolls_back_with_it \
   "$(sql "BEGIN; SELECT status FROM place_order('$ann', 1, 'undone', 'h'); ROLLBACK" && balances)" $'ok\n2000 2000'
-tap_like so_does_a_call_from_outside_any_query \
+tap_like a_call_from_outside_any_query_rolls_back_too \
   "$(sql "PREPARE divide AS SELECT 1 / \$1::bigint; EXECUTE divide((place_order('$ann', 1, 'undone', 'h')).amount - 1)" &&
     balances)" $'division by zero.*\n2000 2000$'
 tap_is the_coordinator_shows_every_nodes_calls "$(sql "SELECT sum(calls) FROM purse.stats")" 11

@@ -14,6 +14,7 @@ output=$CLUSTER_ROOT/workload.log
 seed=$((${SEED:-$RANDOM} - 1))
 running=
 
+# shellcheck disable=SC2317 # called through at_exit
 stop_workload() { [[ -z $running ]] || kill -KILL "$running"; }
 at_exit stop_workload
 
@@ -27,6 +28,7 @@ start_workload() {
 }
 
 hundreds_done() { grep -c '^calls ' "$output" || true; }
+# shellcheck disable=SC2317 # called through wait_until
 has_done() { (($(hundreds_done) >= $1)) || process_gone "$running"; }
 await_hundreds() { wait_until 300 has_done $(($(hundreds_done) + $1)); }
 

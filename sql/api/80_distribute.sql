@@ -81,7 +81,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_unsafe_t
 SET citus.enable_ddl_propagation = on SET citus.shard_replication_factor = 1 SET client_min_messages = warning AS $$
 DECLARE
   beside_wallet CONSTANT regclass[] :=
-    '{purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.event}';
+    '{purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.event}'::regclass[];
   sharded regclass;
 BEGIN
   PERFORM create_reference_table('purse.consumer');

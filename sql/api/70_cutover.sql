@@ -19,7 +19,7 @@ COMMENT ON FUNCTION purse.resume_from IS
 
 -- The tokens of released leases are in no row, so only the old database knows how far the sequence has got.
 CREATE OR REPLACE FUNCTION purse.cutover_script() RETURNS SETOF text
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   extension constant pg_extension := (SELECT x FROM pg_extension x WHERE x.extname = 'pg_purse');
 BEGIN

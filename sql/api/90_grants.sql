@@ -32,6 +32,7 @@ DECLARE
     local_contention, local_stats, cluster_statistics}'::text[];
   admin constant text[] := '{
     freeze_wallet, unfreeze_wallet, adjust_wallet, redact, maintain, reset_stats, grant_access, distribute,
+    cutover_script,
     due_wallets, book_expiries, lapsed_leases, forget_lease}'::text[];
   allowed constant text[] :=
     CASE level WHEN 'app' THEN app WHEN 'monitor' THEN monitor WHEN 'admin' THEN app || monitor || admin END;

@@ -46,7 +46,7 @@ SELECT is(who_may('SELECT * FROM ' || what), 'watcher, boss', 'monitor and admin
 
 SELECT is(who_may('SELECT * FROM ' || what), 'boss', 'admin alone: ' || what) FROM unnest(ARRAY[
   'purse.freeze_wallet(1)', 'purse.unfreeze_wallet(1)', $$purse.adjust_wallet(1, 1, 'k', 'why')$$, 'purse.redact(1)',
-  'purse.reset_stats()', $$purse.grant_access('stranger', 'app')$$]) AS what;
+  'purse.reset_stats()', 'purse.cutover_script()', $$purse.grant_access('stranger', 'app')$$]) AS what;
 
 SELECT is_empty($$
   SELECT identity FROM purse.own_objects()

@@ -40,6 +40,7 @@ int flush_and_wait(Flush flush, int file) {
 
 }  // namespace
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 extern "C" int fsync(int file) {
   static const auto real = reinterpret_cast<Flush>(dlsym(RTLD_NEXT, "fsync"));
   return flush_and_wait(real, file);
@@ -49,3 +50,4 @@ extern "C" int fdatasync(int file) {
   static const auto real = reinterpret_cast<Flush>(dlsym(RTLD_NEXT, "fdatasync"));
   return flush_and_wait(real, file);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -3,20 +3,6 @@
 namespace purse::pg {
 namespace {
 
-void set_drawn(EntryValues& values, const Portions& drawn) {
-  Datum* ids = allocate_datums(drawn.size());
-  Datum* expiries = allocate_datums(drawn.size());
-  Datum* amounts = allocate_datums(drawn.size());
-  for (std::size_t i = 0; i < drawn.size(); ++i) {
-    ids[i] = Int64GetDatum(drawn[i].credit.id);
-    expiries[i] = TimestampTzGetDatum(drawn[i].credit.expires_at);
-    amounts[i] = Int64GetDatum(drawn[i].amount);
-  }
-  values[EntryColumn::credit_ids] = array_value(INT8OID, ids, drawn.size());
-  values[EntryColumn::credit_expiries] = array_value(TIMESTAMPTZOID, expiries, drawn.size());
-  values[EntryColumn::credit_amounts] = array_value(INT8OID, amounts, drawn.size());
-}
-
 void set_key(EntryValues& values, const Request& request, const Receipt& receipt) {
   using C = EntryColumn;
   values[C::verb] = text_value(name(request.verb));
@@ -33,6 +19,31 @@ void set_key(EntryValues& values, const Request& request, const Receipt& receipt
 }
 
 }  // namespace
+
+std::array<Value, 3> drawn_values(const Portions& drawn) {
+  if (drawn.empty()) return {Value{INT8ARRAYOID}, Value{TIMESTAMPTZARRAYOID}, Value{INT8ARRAYOID}};
+  Datum* ids = allocate_datums(drawn.size());
+  Datum* expiries = allocate_datums(drawn.size());
+  Datum* amounts = allocate_datums(drawn.size());
+  for (std::size_t i = 0; i < drawn.size(); ++i) {
+    ids[i] = Int64GetDatum(drawn[i].credit.id);
+    expiries[i] = TimestampTzGetDatum(drawn[i].credit.expires_at);
+    amounts[i] = Int64GetDatum(drawn[i].amount);
+  }
+  return {array_value(INT8OID, ids, drawn.size()), array_value(TIMESTAMPTZOID, expiries, drawn.size()),
+          array_value(INT8OID, amounts, drawn.size())};
+}
+
+void read_drawn(const Row& row, int first_column, Portions& drawn) {
+  const Elements ids = row.array(first_column);
+  const Elements expiries = row.array(first_column + 1);
+  const Elements amounts = row.array(first_column + 2);
+  drawn.clear();
+  for (int i = 0; i < std::min({ids.count, expiries.count, amounts.count}); ++i) {
+    drawn.push_back({{DatumGetTimestampTz(expiries.values[i]), DatumGetInt64(ids.values[i])},
+                     DatumGetInt64(amounts.values[i])});
+  }
+}
 
 WalletValues wallet_values(const WalletRow& wallet) {
   using C = WalletColumn;
@@ -91,7 +102,8 @@ EntryValues entry_values(const Entry& entry) {
     values[C::delta] = int_value(entry.delta);
     values[C::balance] = int_value(entry.balance);
   }
-  if (!entry.drawn.empty()) set_drawn(values, entry.drawn);
+  const std::array drawn = drawn_values(entry.drawn);
+  std::copy(drawn.begin(), drawn.end(), &values[C::credit_ids]);
   if (entry.request != nullptr) set_key(values, *entry.request, entry.receipt);
   return values;
 }

@@ -67,6 +67,10 @@ inline constexpr std::array<Oid, EntryColumn::count> kEntryTypes{
 using WalletValues = std::array<Value, WalletColumn::count>;
 using EntryValues = std::array<Value, EntryColumn::count>;
 
+// The three columns credit_ids, credit_expiries and credit_amounts.
+std::array<Value, 3> drawn_values(const Portions& drawn);
+void read_drawn(const Row& row, int first_column, Portions& drawn);
+
 WalletValues wallet_values(const WalletRow& wallet);
 // Reads the columns before user_id.
 WalletRow wallet_from(const Row& row, const WalletKey& key);

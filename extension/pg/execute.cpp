@@ -2,7 +2,6 @@
 
 #include "core/verbs.h"
 #include "pg/locks.h"
-#include "pg/shards.h"
 #include "pg/stats.h"
 #include "pg/store.h"
 
@@ -70,12 +69,7 @@ class Pipeline {
     own_.reserve(requests_.size());
     for (Request& request : requests_) {
       const bool needed = spent_.count(request.key()) == 0;
-      if (names_order(request.verb)) {
-        request.wallet.asset = needed ? find_order_asset(request.wallet.user_id, *request.order_id)
-                                      : spent_.at(request.key()).request.wallet.asset;
-        if (tables_.sharded && needed && request.wallet.asset.empty())
-          require_no_unseen_entry(request.wallet.user_id, *request.order_id);
-      }
+      if (names_order(request.verb)) find_order_wallet(request, needed);
       Target* target = request.wallet.asset.empty() ? nullptr : &targets_[request.wallet];
       own_.push_back(target);
       if (target == nullptr || !needed) continue;
@@ -112,7 +106,7 @@ class Pipeline {
       Target* target = own_[i];
       if (target == nullptr || target->loaded == nullptr || spent_.count(request.key()) > 0) continue;
       Wallet& wallet = *target->loaded;
-      if (names_order(request.verb)) load_order(wallet, *request.order_id);
+      if (names_order(request.verb)) load_order(wallet, named_->order);
       if (!request.order_ref.empty()) load_ref(wallet, request.order_ref);
       target->to_spend += std::min(reach(request, wallet), wallet.balance - target->to_spend);
     }
@@ -182,6 +176,15 @@ class Pipeline {
   }
 
  private:
+  void find_order_wallet(Request& request, bool needed) {
+    if (!needed) {
+      request.wallet.asset = spent_.at(request.key()).request.wallet.asset;
+      return;
+    }
+    named_ = find_order(request.wallet.user_id, *request.order_id, tables_.sharded);
+    if (named_ != nullptr) request.wallet.asset = named_->asset;
+  }
+
   Book& new_book() {
     auto& book = make<Book>(memory_, now_, spent_);
     for (const auto& [key, target] : targets_) {
@@ -223,8 +226,9 @@ class Pipeline {
   Rows* rows_ = nullptr;
   SpentKeys spent_;
   Barrier barrier_;
-  Map<WalletKey, Target> targets_;  // in locking order
-  Vector<Target*> own_;             // each request's wallet; null for an unknown order
+  Map<WalletKey, Target> targets_;      // in locking order
+  Vector<Target*> own_;                 // each request's wallet; null for an unknown order
+  const PlacedOrder* named_ = nullptr;  // only single calls name an order
   bool subscribed_ = false;
   Time now_ = 0;
   Book* book_ = nullptr;

@@ -1,50 +1,51 @@
 #include "pg/store.h"
 
+#include "pg/columns.h"
 #include "pg/shards.h"
 #include "pg/sql.h"
 
 namespace purse::pg {
 namespace {
 
-#define ORDER_COLUMNS                                                                                    \
-  "e.id, coalesce(o.state, 'paid'), coalesce(o.amount, e.asked), coalesce(o.refunded, 0), o.expires_at," \
-  " e.order_ref, e.credit_ids, e.credit_expiries, e.credit_amounts"
+#define ORDER_COLUMNS \
+  "id, state, amount, refunded, expires_at, order_ref, credit_ids, credit_expiries, credit_amounts"
+
+void read_order(const Row& row, Order& order) {
+  order.id = row.integer(0);
+  order.state = from_name<OrderState>(kOrderStateNames, row.text(1)).value();
+  order.amount = row.integer(2);
+  order.refunded = row.integer(3);
+  order.expires_at = row.optional(4);
+  order.ref = row.text(5);
+  read_drawn(row, 6, order.drawn);
+}
+
+void add_order(Wallet& wallet, const Order& order) {
+  const bool stands =
+      order.state == OrderState::held || (order.state == OrderState::paid && order.refunded < order.amount);
+  if (stands && !order.ref.empty()) wallet.refs[order.ref] = order.id;
+  wallet.orders.try_emplace(order.id, order);
+}
 
 void add_orders(Wallet& wallet, const Result& result) {
+  auto& order = make<Order>(*wallet.memory);
   for (std::size_t i = 0; i < result.count; ++i) {
-    const Row row = result.row(i);
-    const auto [place, is_new] = wallet.orders.try_emplace(row.integer(0), *wallet.memory);
-    if (!is_new) continue;
-    Order& order = place->second;
-    order.id = row.integer(0);
-    order.state = from_name<OrderState>(kOrderStateNames, row.text(1)).value();
-    order.amount = row.integer(2);
-    order.refunded = row.integer(3);
-    order.expires_at = row.optional(4);
-    order.ref = row.text(5);
-    const Elements ids = row.array(6);
-    const Elements expiries = row.array(7);
-    const Elements amounts = row.array(8);
-    for (int n = 0; n < std::min({ids.count, expiries.count, amounts.count}); ++n) {
-      order.drawn.push_back({{DatumGetTimestampTz(expiries.values[n]), DatumGetInt64(ids.values[n])},
-                             DatumGetInt64(amounts.values[n])});
-    }
-    const bool stands =
-        order.state == OrderState::held || (order.state == OrderState::paid && order.refunded < order.amount);
-    if (stands && !order.ref.empty()) wallet.refs[order.ref] = order.id;
+    read_order(result.row(i), order);
+    add_order(wallet, order);
   }
 }
 
 void store_orders(const Wallet& after) {
   static Statement upsert{
-      "INSERT INTO purse.order_state (user_id, asset, id, state, amount, refunded, expires_at)"
-      " VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (user_id, id)"
+      "INSERT INTO purse.order_state (user_id, asset, " ORDER_COLUMNS
+      ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (id, user_id)"
       " DO UPDATE SET state = excluded.state, amount = excluded.amount, refunded = excluded.refunded"};
   for (const auto& [id, order] : after.orders) {
     if (!order.changed) continue;
+    const std::array drawn = drawn_values(order.drawn);
     run(upsert, {text_value(after.key.user_id), text_value(after.key.asset), int_value(id),
                  text_value(name(order.state)), int_value(order.amount), int_value(order.refunded),
-                 time_value(order.expires_at)});
+                 time_value(order.expires_at), text_value(order.ref), drawn[0], drawn[1], drawn[2]});
   }
 }
 
@@ -114,19 +115,30 @@ void store_sharded_events(const Deque<Entry>& entries, Time now) {
 }  // namespace
 
 // An order that the snapshot cannot see is not unknown: locking its wallet will raise 40001.
-std::string_view find_order_asset(std::string_view user_id, Id order_id) {
-  static Statement find{
-      "SELECT asset FROM purse.entry WHERE user_id = $1 AND id = $2 AND kind IN ('order', 'hold')"};
-  const Result result = run(find, {text_value(user_id), int_value(order_id)}, Sees::latest);
-  return result.count == 0 ? std::string_view() : result.row(0).text(0);
+const PlacedOrder* find_order(std::string_view user_id, Id order_id, bool sharded) {
+#define SELECT_PLACED                                                                                   \
+  "SELECT id, 'paid', asked, 0::bigint, NULL, order_ref, credit_ids, credit_expiries, credit_amounts, " \
+  "user_id, asset"                                                                                      \
+  " FROM purse.entry WHERE id = $1 AND kind IN ('order', 'hold')"
+  static Statement by_id{SELECT_PLACED};
+  static Statement on_shard{SELECT_PLACED " AND user_id = $2"};
+  const Result result =
+      run(sharded ? on_shard : by_id, {int_value(order_id), text_value(user_id)}, Sees::latest);
+  if (result.count == 0 || result.row(0).text(9) != user_id) {
+    if (sharded) require_no_unseen_entry(user_id, order_id);
+    return nullptr;
+  }
+  auto& placed = make<PlacedOrder>(lend_memory());
+  read_order(result.row(0), placed.order);
+  placed.asset = result.row(0).text(10);
+  return &placed;
 }
 
-void load_order(Wallet& wallet, Id order_id) {
-  static Statement load{
-      "SELECT " ORDER_COLUMNS
-      " FROM purse.entry e LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id"
-      " WHERE e.user_id = $1 AND e.id = $2"};
-  add_orders(wallet, run(load, {text_value(wallet.key.user_id), int_value(order_id)}));
+void load_order(Wallet& wallet, const Order& as_placed) {
+  static Statement load{"SELECT " ORDER_COLUMNS " FROM purse.order_state WHERE id = $1 AND user_id = $2"};
+  const Result result = run(load, {int_value(as_placed.id), text_value(wallet.key.user_id)});
+  if (result.count == 0) add_order(wallet, as_placed);
+  add_orders(wallet, result);
 }
 
 void load_ref(Wallet& wallet, std::string_view ref) {
@@ -138,11 +150,9 @@ void load_ref(Wallet& wallet, std::string_view ref) {
 }
 
 void load_due_holds(Wallet& wallet, Time now) {
-  // OFFSET 0 keeps the join a look-up by id, whatever the planner thinks of the user's number of entries.
   static Statement due{"SELECT " ORDER_COLUMNS
-                       " FROM purse.order_state o, LATERAL (SELECT * FROM purse.entry"
-                       " WHERE user_id = $1 AND user_id = o.user_id AND id = o.id OFFSET 0) e"
-                       " WHERE o.user_id = $1 AND o.asset = $2 AND o.state = 'held' AND o.expires_at <= $3"};
+                       " FROM purse.order_state WHERE user_id = $1 AND asset = $2 AND state = 'held'"
+                       " AND expires_at <= $3"};
   static Statement next{
       "SELECT expires_at FROM purse.order_state WHERE user_id = $1 AND asset = $2 AND state = 'held'"
       " AND expires_at > $3 ORDER BY expires_at LIMIT 1"};

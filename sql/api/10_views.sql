@@ -21,8 +21,7 @@ SELECT id, user_id, asset, remaining, '-infinity'::timestamptz AS free_at, expir
 UNION ALL
 SELECT drawn.id, o.user_id, o.asset, drawn.amount, o.expires_at, greatest(drawn.expires_at, o.expires_at)
 FROM purse.order_state o
-JOIN purse.entry e ON e.user_id = o.user_id AND e.id = o.id
-CROSS JOIN unnest(e.credit_ids, e.credit_expiries, e.credit_amounts) AS drawn (id, expires_at, amount)
+CROSS JOIN unnest(o.credit_ids, o.credit_expiries, o.credit_amounts) AS drawn (id, expires_at, amount)
 WHERE o.state = 'held';
 
 COMMENT ON VIEW purse.unspent_credit IS 'Internal: expiring credits, held ones too, and when each will expire.';

@@ -88,16 +88,13 @@ SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort =
 DECLARE
   subscriber constant text COLLATE "C" := purse.checked_consumer(consumer);
   entry_ids bigint[];
-  user_ids text[] COLLATE "C";
   writers xid[];
 BEGIN
   IF max_events < 1 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'max_events must be at least 1';
   END IF;
-  SELECT array_agg(o.entry_id ORDER BY o.position, o.entry_id), array_agg(o.user_id ORDER BY o.position, o.entry_id),
-         array_agg(o.writer)
-  INTO entry_ids, user_ids, writers
-  FROM (SELECT e.entry_id, e.user_id, e.position, e.xmin AS writer
+  SELECT array_agg(o.entry_id ORDER BY o.position, o.entry_id), array_agg(o.writer) INTO entry_ids, writers
+  FROM (SELECT e.entry_id, e.position, e.xmin AS writer
         FROM purse.event e WHERE e.consumer = subscriber
         ORDER BY e.position LIMIT coalesce(max_events, 100)) o;
   IF entry_ids IS NULL THEN
@@ -106,8 +103,9 @@ BEGIN
 
   PERFORM purse.await_durable(writers);
   RETURN QUERY
-  SELECT j.* FROM unnest(entry_ids, user_ids) WITH ORDINALITY AS o (id, user_id, place)
-  JOIN purse.journal j ON j.id = o.id AND j.user_id = o.user_id
+  SELECT j.* FROM unnest(entry_ids) WITH ORDINALITY AS o (id, place)
+  JOIN purse.journal j ON j.id = o.id
+  WHERE j.id = ANY (entry_ids)
   ORDER BY o.place;
 END $$;
 COMMENT ON FUNCTION purse.poll_events IS

@@ -5,6 +5,9 @@
 -- that row. Every primary key has user_id in it, so that the tables can be sharded by user. There are no
 -- foreign keys: one from entry to wallet makes many calls in one transaction quadratic.
 --
+-- Look an entry up by its id alone. Given user_id too, the planner may take entry_version for as good, and walk the
+-- whole history of the one user who has a long one.
+--
 -- extension/pg/columns.h lists the columns of wallet and entry in this order.
 
 CREATE TABLE purse.wallet (
@@ -114,7 +117,11 @@ CREATE TABLE purse.order_state (
   user_id text COLLATE "C" NOT NULL,
   asset text COLLATE "C" NOT NULL,
   state text NOT NULL CHECK (state IN ('paid', 'held', 'voided', 'expired')),
-  PRIMARY KEY (user_id, id),
+  order_ref text COLLATE "C",
+  credit_ids bigint[],
+  credit_expiries timestamptz[],
+  credit_amounts bigint[],
+  PRIMARY KEY (id, user_id),
   CONSTRAINT order_not_overrefunded CHECK (0 <= refunded AND refunded <= amount)
 );
 CREATE INDEX order_state_held ON purse.order_state (user_id, asset, expires_at) WHERE state = 'held';
@@ -128,6 +135,10 @@ COMMENT ON COLUMN purse.order_state.expires_at IS 'When the hold lapses, or woul
 COMMENT ON COLUMN purse.order_state.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.order_state.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.order_state.state IS 'paid, held, voided or expired.';
+COMMENT ON COLUMN purse.order_state.order_ref IS 'As on the order''s entry, so that a hold can lapse without reading it.';
+COMMENT ON COLUMN purse.order_state.credit_ids IS 'As on the order''s entry.';
+COMMENT ON COLUMN purse.order_state.credit_expiries IS 'As on the order''s entry.';
+COMMENT ON COLUMN purse.order_state.credit_amounts IS 'As on the order''s entry.';
 
 CREATE TABLE purse.order_ref (
   order_id bigint NOT NULL,

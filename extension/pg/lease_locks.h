@@ -15,11 +15,7 @@
 // sleeper, or the sleeper's read comes after the releaser's commit.
 #pragma once
 
-#include "pg/server.h"
-
-extern "C" {
-#include "storage/lock.h"
-}
+#include "pg/advisory.h"
 
 namespace purse::pg {
 
@@ -27,10 +23,6 @@ LOCKTAG lease_token_lock(std::int64_t token);
 LOCKTAG lease_gate(std::string_view name);
 LOCKTAG lease_pin(std::string_view name);
 LOCKTAG lease_queue(std::string_view name);
-
-void lock_lease(const LOCKTAG& tag, LOCKMODE mode = ExclusiveLock);
-bool try_lock_lease(const LOCKTAG& tag);
-void unlock_lease(const LOCKTAG& tag);
 
 bool lease_has_waiters(std::string_view name);
 

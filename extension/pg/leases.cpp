@@ -40,7 +40,7 @@ struct Obstacle {
 };
 
 void leave_gates(const LeaseNames& names, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) unlock_lease(lease_gate(names[i]));
+  for (std::size_t i = 0; i < count; ++i) release_lock(lease_gate(names[i]));
 }
 
 std::optional<Obstacle> find_earlier_waiter(const LeaseNames& names) {
@@ -56,8 +56,8 @@ std::optional<Obstacle> find_owner(const LeaseNames& names, const LeaseRows& row
     if (now < row.expires_at) return Obstacle{Obstacle::holder, row.name, row.expires_at};
   }
   for (const std::string_view name : names) {
-    if (!try_lock_lease(lease_pin(name))) return Obstacle{Obstacle::pin, name};
-    unlock_lease(lease_pin(name));
+    if (!try_lock(lease_pin(name))) return Obstacle{Obstacle::pin, name};
+    release_lock(lease_pin(name));
   }
   return std::nullopt;
 }
@@ -65,7 +65,7 @@ std::optional<Obstacle> find_owner(const LeaseNames& names, const LeaseRows& row
 // Without waiting, either takes every gate and clears the names for a new lease, or takes nothing.
 std::optional<Obstacle> claim(const LeaseNames& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (try_lock_lease(lease_gate(names[i]))) continue;
+    if (try_lock(lease_gate(names[i]))) continue;
     leave_gates(names, i);
     return Obstacle{Obstacle::closed_gate, names[i]};
   }
@@ -86,8 +86,8 @@ void outwait(const Obstacle& obstacle, Time deadline) {
   }
   const LOCKTAG tag = obstacle.kind == Obstacle::pin ? lease_pin(obstacle.name) : lease_gate(obstacle.name);
   wait_until(deadline, [&] {
-    lock_lease(tag);
-    unlock_lease(tag);
+    take_lock(tag);
+    release_lock(tag);
   });
 }
 
@@ -103,12 +103,12 @@ bool claim_by(const LeaseNames& names, Time deadline) {
       outwait(*obstacle, deadline);
       continue;
     }
-    if (!queued_for.empty()) unlock_lease(lease_queue(queued_for));
+    if (!queued_for.empty()) release_lock(lease_queue(queued_for));
     queued_for = obstacle->name;
     const LOCKTAG queue = lease_queue(queued_for);
-    if (!try_lock_lease(queue) && !wait_until(deadline, [&] { lock_lease(queue); })) return false;
+    if (!try_lock(queue) && !wait_until(deadline, [&] { take_lock(queue); })) return false;
   }
-  if (obstacle && !queued_for.empty()) unlock_lease(lease_queue(queued_for));
+  if (obstacle && !queued_for.empty()) release_lock(lease_queue(queued_for));
   return !obstacle;
 }
 
@@ -123,11 +123,11 @@ struct LockedLease {
 };
 
 LockedLease lock_by_token(std::int64_t token) {
-  lock_lease(lease_token_lock(token));
+  take_lock(lease_token_lock(token));
   auto& names = make<LeaseNames>(lend_memory());
   for (const LeaseRow& row : read_lease_rows(token)) names.push_back(row.name);
   std::sort(names.begin(), names.end());
-  for (const std::string_view name : names) lock_lease(lease_gate(name));
+  for (const std::string_view name : names) take_lock(lease_gate(name));
   // An acquirer may have taken expired names while we waited for their gates.
   return {names, read_lease_rows(token)};
 }
@@ -150,7 +150,7 @@ PURSE_FUNCTION(acquire_lease) {
   if (!claimed) PG_RETURN_NULL();
 
   std::int64_t token = next_lease_token();
-  while (!try_lock_lease(lease_token_lock(token))) token = next_lease_token();  // someone guessed it
+  while (!try_lock(lease_token_lock(token))) token = next_lease_token();  // someone guessed it
   const Time now = GetCurrentTimestamp();
   insert_lease(names, token, now, now + ttl);
   // If a crash undid this commit, the next holder would be given the same token.
@@ -195,10 +195,10 @@ PURSE_FUNCTION(pin_lease) {
             errdetail("It has expired or been released, and someone else may have its names."),
             errhint("Roll back and acquire the lease again. For long work, renew it or use a longer ttl."));
   }
-  for (const std::string_view name : lease.names) lock_lease(lease_pin(name), ShareLock);
+  for (const std::string_view name : lease.names) take_lock(lease_pin(name), ShareLock);
   // The holder must be able to renew from another connection while this transaction runs.
   leave_gates(lease.names, lease.names.size());
-  unlock_lease(lease_token_lock(token));
+  release_lock(lease_token_lock(token));
   PG_RETURN_VOID();
 }
 
@@ -206,7 +206,7 @@ PURSE_FUNCTION(forget_lease) {
   const std::int64_t token = read_integer(argument(fcinfo, 0, "token"));
   require_writable("forget_lease");
 
-  if (!try_lock_lease(lease_token_lock(token))) PG_RETURN_VOID();
+  if (!try_lock(lease_token_lock(token))) PG_RETURN_VOID();
   const LockedLease lease = lock_by_token(token);
   if (!lease.held()) delete_lease_rows(lease.rows);
   PG_RETURN_VOID();

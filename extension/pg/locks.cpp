@@ -1,18 +1,14 @@
 #include "pg/locks.h"
 
 #include "core/heat.h"
+#include "pg/advisory.h"
 #include "pg/settings.h"
 #include "pg/sql.h"
 #include "pg/wait.h"
 
-extern "C" {
-#include "storage/lock.h"
-}
-
 namespace purse::pg {
 namespace {
 
-// pg_locks shows it as objsubid. The advisory lock functions use only 1 and 2.
 constexpr uint16 kQueueSpace = 0x7075;
 
 struct Queues {
@@ -28,12 +24,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
     queues = Queues{};
 }
 
-LOCKTAG queue_tag(uint64 hash) {
-  LOCKTAG tag;
-  SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, static_cast<uint32>(hash >> 32), static_cast<uint32>(hash),
-                       kQueueSpace);
-  return tag;
-}
+LOCKTAG queue_tag(uint64 hash) { return advisory_tag(kQueueSpace, hash); }
 
 // The server's count includes the holder.
 int waiters_for(const LOCKTAG& tag) { return std::max(LockWaiterCount(&tag) - 1, 0); }
@@ -70,10 +61,10 @@ LockedWallet Locker::lock(const WalletKey& key, IfMissing if_missing) {
     return wallet;
   };
 
-  if (queued && LockAcquire(&queue, ExclusiveLock, false, true) == LOCKACQUIRE_NOT_AVAIL) {
+  if (queued && !try_lock(queue)) {
     const int waiters = waiters_for(queue);
     if (waiters >= settings.max_waiters) return busy(waiters);
-    if (!wait(key, wallet, [&] { LockAcquire(&queue, ExclusiveLock, false, false); })) return busy(waiters);
+    if (!wait(key, wallet, [&] { take_lock(queue); })) return busy(waiters);
   }
 
   const bool may_wait = !queued || settings.max_waiters > 0;
@@ -82,7 +73,7 @@ LockedWallet Locker::lock(const WalletKey& key, IfMissing if_missing) {
     found = open(key, wallet) ? lock_row(key, wallet, may_wait) : Found::locked;
   }
   if (found == Found::locked) {
-    if (queued) LockRelease(&queue, ExclusiveLock, false);
+    if (queued) release_lock(queue);
     return busy(0);
   }
   wallet.state = found == Found::yes ? LockedWallet::State::held : LockedWallet::State::missing;

@@ -100,12 +100,23 @@ class DirectRows final : public Rows {
       const EntryValues values = entry_values(entries[i]);
       rows[i] = table.new_row(values.data(), values.size());
     }
-    if (entries.size() == 1 && insert_if_free(rows[0])) return true;
-    if (count_keys(entries) == 1 && entries.size() > 1 && insert_if_free(rows[order[0]])) {
-      for (std::size_t i = 1; i < order.size(); ++i) insert(&rows[order[i]], 1, &kFirst);
-      return true;
+    const std::size_t count = entries.size();
+    const bool one_key = count_keys(entries) <= 1;  // it sorts first
+    if (one_key && insert_if_free(rows[order[0]])) {
+      for (std::size_t i = 1; i < count; ++i) insert(&rows[order[i]], 1, &kFirst);
+    } else if (!attempt([&] { insert(rows, count, order.data()); }, is_lost_claim)) {
+      return false;
     }
-    return attempt([&] { insert(rows, entries.size(), order.data()); }, is_lost_claim);
+    // Outside the subtransaction, as an index may keep pins until it is closed. The order of the ids packs
+    // best.
+    for (int i = 0; i < table.index_count(); ++i) {
+      if (is_key_index(table.index(i))) continue;
+      for (std::size_t n = 0; n < count; ++n) {
+        CHECK_FOR_INTERRUPTS();
+        table.add_to_index(i, rows[n], UNIQUE_CHECK_YES);
+      }
+    }
+    return true;
   }
 
   // Nobody is changing the table while we hold our lock on it.
@@ -188,25 +199,20 @@ class DirectRows final : public Rows {
     for (int i = 0; free && i < entries_->index_count(); ++i) {
       if (is_key_index(entries_->index(i))) free = entries_->add_to_index(i, row, UNIQUE_CHECK_PARTIAL);
     }
-    for (int i = 0; free && i < entries_->index_count(); ++i) {
-      if (!is_key_index(entries_->index(i))) entries_->add_to_index(i, row, UNIQUE_CHECK_YES);
-    }
     table_tuple_complete_speculative(relation, row, token, free);
     SpeculativeInsertionLockRelease(xid);
     return free;
   }
 
-  // A taken key raises. The other indexes are filled in the order of the ids, which packs them best.
+  // Stores the rows and claims their keys. A taken key raises.
   void insert(TupleTableSlot** rows, std::size_t count, const std::size_t* key_order) {
     table_multi_insert(entries_->relation(), rows, static_cast<int>(count), GetCurrentCommandId(true), 0,
                        nullptr);
-    for (const bool keys : {true, false}) {
-      for (int i = 0; i < entries_->index_count(); ++i) {
-        if (is_key_index(entries_->index(i)) != keys) continue;
-        for (std::size_t n = 0; n < count; ++n) {
-          CHECK_FOR_INTERRUPTS();
-          entries_->add_to_index(i, rows[keys ? key_order[n] : n], UNIQUE_CHECK_YES);
-        }
+    for (int i = 0; i < entries_->index_count(); ++i) {
+      if (!is_key_index(entries_->index(i))) continue;
+      for (std::size_t n = 0; n < count; ++n) {
+        CHECK_FOR_INTERRUPTS();
+        entries_->add_to_index(i, rows[key_order[n]], UNIQUE_CHECK_YES);
       }
     }
   }

@@ -51,13 +51,19 @@ class SqlRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class-d
     return Found::yes;
   }
 
-  void write_wallet(const StoredWallet& /*before*/, const WalletRow& after) override {
-    static Statement update{
+  // Only a freeze or unfreeze, which keeps the version, writes `frozen`: a trigger on purse.entry may have
+  // set it.
+  void write_wallet(const StoredWallet& before, const WalletRow& after) override {
+    static Statement figures{
         "UPDATE purse.wallet SET balance = $1, held = $2, expiring = $3, version = $4, last_position = $5,"
-        " next_hold_expiry = $6, credit_id = $7, credit_expires_at = $8, credit_remaining = $9, frozen = $10"
+        " next_hold_expiry = $6, credit_id = $7, credit_expires_at = $8, credit_remaining = $9"
         " WHERE user_id = $11 AND asset = $12"};
+    static Statement frozen{"UPDATE purse.wallet SET frozen = $10 WHERE user_id = $11 AND asset = $12"};
     const WalletValues values = wallet_values(after);
-    if (run(update, values.data(), values.size()).count != 1) elog(ERROR, "a locked wallet was not updated");
+    if (run(after.version == before.row.version ? frozen : figures, values.data(), values.size()).count !=
+        1) {
+      elog(ERROR, "a locked wallet was not updated");
+    }
   }
 
   void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override {

@@ -6,6 +6,7 @@ CALL given($$SELECT place_order('nobody', 1, 'first', 'h')$$);
 
 CREATE INDEX by_sku ON purse.entry ((details ->> 'sku')) WHERE kind = 'order';
 CREATE INDEX by_details ON purse.entry USING gin (details);
+CREATE INDEX by_time ON purse.entry USING brin (created_at);
 CREATE INDEX by_balance ON purse.wallet (balance);
 CALL given($$SELECT credit_wallet('ann', 1000, 'ann'), credit_wallet('bob', 1000, 'bob');
              SELECT place_order('ann', 3, 'single', 'h', details => '{"sku": "tea"}');
@@ -30,7 +31,7 @@ END $$;
 SELECT matches(pg_temp.plan_of(query), index, 'the look-up goes through ' || index) FROM lookup;
 SELECT set_eq(query, finds, index || ' has the rows that verbs wrote') FROM lookup;
 RESET enable_seqscan;
-DROP INDEX purse.by_sku, purse.by_details, purse.by_balance;
+DROP INDEX purse.by_sku, purse.by_details, purse.by_time, purse.by_balance;
 SELECT is(status(place_order('ann', 1, 'dropped', 'h')), 'ok', 'verbs go on once the indexes are dropped');
 
 CREATE UNIQUE INDEX one_gift_code ON purse.entry ((details ->> 'code'));
@@ -61,6 +62,17 @@ CALL given($$SELECT place_order('cy', 2, 'audited', 'h')$$);
 SELECT bag_eq('TABLE audit', ARRAY['wallet cy 5', 'entry cy 5'], 'a DBA''s triggers fire, once each');
 DROP TRIGGER audit ON purse.wallet;
 DROP TRIGGER audit ON purse.entry;
+
+CREATE FUNCTION pg_temp.freeze() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM purse.freeze_wallet(NEW.user_id, NEW.asset);
+  RETURN NULL;
+END $$;
+CALL given($$SELECT credit_wallet('eve', 9, 'eve')$$);
+CREATE TRIGGER suspicious AFTER INSERT ON purse.entry FOR EACH ROW EXECUTE FUNCTION pg_temp.freeze();
+CALL given($$SELECT place_order('eve', 2, 'suspicious', 'h')$$);
+SELECT is((SELECT (balance, frozen)::text FROM get_wallet('eve')), '(7,t)', 'a freeze by a DBA''s trigger is kept');
+DROP TRIGGER suspicious ON purse.entry;
 
 CLUSTER purse.wallet USING wallet_pkey;
 REINDEX TABLE purse.entry;

@@ -7,12 +7,13 @@
 extern "C" {
 #include "access/transam.h"
 #include "access/xlog.h"
-#include "catalog/pg_database.h"
+#include "catalog/objectaccess.h"
 #include "replication/syncrep.h"
 #include "replication/walsender.h"
 #include "replication/walsender_private.h"
-#include "storage/lock.h"
 #include "storage/lwlock.h"
+#include "tcop/utility.h"
+#include "utils/fmgroids.h"
 #include "utils/resowner.h"
 }
 
@@ -47,23 +48,22 @@ bool should_flush_late() {
   return !transaction.wrote_more && (transaction.expects_waiters || anyone_waits_for_us());
 }
 
-// A transaction with a NOTIFY holds this lock from just before its commit record. While it does, no other
-// transaction can wake a listener.
-bool is_notifying() {
-  LOCKTAG tag;
-  SET_LOCKTAG_OBJECT(tag, InvalidOid, DatabaseRelationId, InvalidOid, 0);
-#if PG_VERSION_NUM >= 170000
-  return LockHeldByMe(&tag, AccessExclusiveLock, false);
-#else
-  return LockHeldByMe(&tag, AccessExclusiveLock);
-#endif
+// A listener can read a notification as soon as its transaction is visible, so one that sends any must not
+// flush late. The server keeps its list of them to itself; these two hooks see NOTIFY and pg_notify() go by.
+ProcessUtility_hook_type next_utility_hook = nullptr;
+object_access_hook_type next_access_hook = nullptr;
+
+void on_utility(PlannedStmt* statement, const char* text, bool read_only_tree, ProcessUtilityContext context,
+                ParamListInfo parameters, QueryEnvironment* environment, DestReceiver* receiver,
+                QueryCompletion* completion) {
+  if (IsA(statement->utilityStmt, NotifyStmt)) forbid_late_flush();
+  (next_utility_hook != nullptr ? next_utility_hook : standard_ProcessUtility)(
+      statement, text, read_only_tree, context, parameters, environment, receiver, completion);
 }
 
-// Interrupts are held throughout a commit.
-void flush_commit() {
-  flush_owed = false;
-  XLogFlush(XactLastCommitEnd);
-  SyncRepWaitForLSN(XactLastCommitEnd, true);
+void on_access(ObjectAccessType access, Oid catalog, Oid object, int part, void* detail) {
+  if (access == OAT_FUNCTION_EXECUTE && object == F_PG_NOTIFY) forbid_late_flush();
+  if (next_access_hook != nullptr) next_access_hook(access, catalog, object, part, detail);
 }
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
@@ -79,11 +79,13 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
   synchronous_commit = *postponed_level;
   postponed_level.reset();
   flush_owed = event == XACT_EVENT_COMMIT;
-  if (flush_owed && is_notifying()) flush_commit();
 }
 
+// Interrupts are held throughout a commit.
 void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_level*/, void* /*unused*/) {
-  if (flush_owed && phase == RESOURCE_RELEASE_AFTER_LOCKS) flush_commit();
+  if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(flush_owed, false)) return;
+  XLogFlush(XactLastCommitEnd);
+  SyncRepWaitForLSN(XactLastCommitEnd, true);
 }
 
 // Where the transaction's commit record ends, or later; nothing if it is known to be flushed.
@@ -123,6 +125,9 @@ bool standby_lacks(XLogRecPtr position) {
 void watch_commits() {
   RegisterXactCallback(on_transaction_event, nullptr);
   RegisterResourceReleaseCallback(on_release, nullptr);
+  next_utility_hook = std::exchange(ProcessUtility_hook, on_utility);
+  next_access_hook = std::exchange(object_access_hook, on_access);
+  if (IsTransactionState()) forbid_late_flush();  // loaded on demand: the hooks have missed its start
 }
 
 void begin_own_writes() {

@@ -6,52 +6,60 @@ CREATE OR REPLACE FUNCTION @extschema@.place_order(
   details jsonb DEFAULT NULL, order_ref text DEFAULT NULL, expected_version bigint DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_place_order'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.place_order IS 'Spends from a wallet if it has enough, once per idem_key.';
+COMMENT ON FUNCTION @extschema@.place_order(anycompatible, bigint, text, text, text, jsonb, text, bigint) IS
+  'Spends from a wallet if it has enough, once per idem_key.';
 
 CREATE OR REPLACE FUNCTION @extschema@.place_orders(
   user_ids anycompatiblearray, amounts bigint[], idem_keys text[], body_hashes text[], assets text[] DEFAULT NULL,
   details jsonb[] DEFAULT NULL, order_refs text[] DEFAULT NULL, all_or_nothing boolean DEFAULT false)
 RETURNS SETOF purse.receipt AS 'MODULE_PATHNAME', 'purse_place_orders'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.place_orders IS 'Places up to 10,000 orders and answers in their order.';
+COMMENT ON FUNCTION @extschema@.place_orders(anycompatiblearray, bigint[], text[], text[], text[], jsonb[], text[], boolean) IS
+  'Places up to 10,000 orders and answers in their order.';
 
 CREATE OR REPLACE FUNCTION @extschema@.credit_wallet(
   user_id anycompatible, amount bigint, idem_key text, asset text DEFAULT 'points', details jsonb DEFAULT NULL,
   expires_at timestamptz DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_credit_wallet'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.credit_wallet IS 'Adds to a wallet, once per idem_key, and opens it if it is new.';
+COMMENT ON FUNCTION @extschema@.credit_wallet(anycompatible, bigint, text, text, jsonb, timestamptz) IS
+  'Adds to a wallet, once per idem_key, and opens it if it is new.';
 
 CREATE OR REPLACE FUNCTION @extschema@.refund_order(
   user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL, details jsonb DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_refund_order'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.refund_order IS 'Gives back part of a paid order; by default all that is left.';
+COMMENT ON FUNCTION @extschema@.refund_order(anycompatible, bigint, text, bigint, jsonb) IS
+  'Gives back part of a paid order; by default all that is left.';
 
 CREATE OR REPLACE FUNCTION @extschema@.hold_order(
   user_id anycompatible, amount bigint, idem_key text, body_hash text, ttl interval DEFAULT '15 minutes',
   asset text DEFAULT 'points', details jsonb DEFAULT NULL, order_ref text DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_hold_order'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.hold_order IS 'Sets an amount aside until it is captured or voided, or ttl passes.';
+COMMENT ON FUNCTION @extschema@.hold_order(anycompatible, bigint, text, text, interval, text, jsonb, text) IS
+  'Sets an amount aside until it is captured or voided, or ttl passes.';
 
 CREATE OR REPLACE FUNCTION @extschema@.capture_order(
   user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_capture_order'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.capture_order IS 'Spends a hold, by default all of it, and releases the rest.';
+COMMENT ON FUNCTION @extschema@.capture_order(anycompatible, bigint, text, bigint) IS
+  'Spends a hold, by default all of it, and releases the rest.';
 
 CREATE OR REPLACE FUNCTION @extschema@.void_order(user_id anycompatible, order_id bigint, idem_key text)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_void_order'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.void_order IS 'Releases a hold.';
+COMMENT ON FUNCTION @extschema@.void_order(anycompatible, bigint, text) IS
+  'Releases a hold.';
 
 CREATE OR REPLACE FUNCTION @extschema@.transfer_funds(
   user_id anycompatible, to_user_id anycompatible, amount bigint, idem_key text, asset text DEFAULT 'points',
   details jsonb DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_transfer_funds'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.transfer_funds IS 'Moves an amount to another user. Returns the sender''s receipt.';
+COMMENT ON FUNCTION @extschema@.transfer_funds(anycompatible, anycompatible, bigint, text, text, jsonb) IS
+  'Moves an amount to another user. Returns the sender''s receipt.';
 
 CREATE OR REPLACE FUNCTION purse.adjust_wallet(
   user_id anycompatible, delta bigint, idem_key text, reason text, asset text DEFAULT 'points',
@@ -69,12 +77,13 @@ COMMENT ON FUNCTION purse.book_expiries IS 'Internal: books one wallet''s due ex
 CREATE OR REPLACE FUNCTION @extschema@.get_wallet(user_id anycompatible, asset text DEFAULT 'points')
 RETURNS SETOF purse.wallets AS 'MODULE_PATHNAME', 'purse_get_wallet'
 LANGUAGE c ROWS 1 SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.get_wallet IS 'A wallet''s row, or none. What it shows is durable.';
+COMMENT ON FUNCTION @extschema@.get_wallet(anycompatible, text) IS
+  'A wallet''s row, or none. What it shows is durable.';
 
 CREATE OR REPLACE FUNCTION @extschema@.lock_wallet(user_id anycompatible, asset text DEFAULT 'points')
 RETURNS SETOF purse.wallets AS 'MODULE_PATHNAME', 'purse_lock_wallet'
 LANGUAGE c ROWS 1 SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION @extschema@.lock_wallet IS
+COMMENT ON FUNCTION @extschema@.lock_wallet(anycompatible, text) IS
   'A wallet''s row, or none, held until the transaction ends. Raises PU011 if it is busy.';
 
 CREATE OR REPLACE FUNCTION purse.open_wallet(user_id anycompatible, asset text DEFAULT 'points')

@@ -6,7 +6,7 @@ COMMENT ON FUNCTION purse.require_ok IS 'Returns an ok receipt; raises PU001 to 
 
 CREATE OR REPLACE FUNCTION purse.body_hash(body jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN encode(sha256(convert_to(body::text, 'UTF8')), 'hex');
+RETURN pg_catalog.encode(pg_catalog.sha256(pg_catalog.convert_to(body::text, 'UTF8')), 'hex');
 COMMENT ON FUNCTION purse.body_hash IS 'The hex SHA-256 of a JSON value. Key order and white space do not count.';
 
 CREATE OR REPLACE FUNCTION purse.user_text(user_id anycompatible) RETURNS text

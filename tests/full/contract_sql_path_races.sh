@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# The races of the verbs end the same way when a user's trigger sends their reads and writes through SQL.
+set -uo pipefail
+# shellcheck source=tests/cluster/lib_contract.sh
+source "$(dirname "$0")/../cluster/lib_contract.sh"
+
+cluster_create main && force_sql_path || exit
+pgxs=$("$PG_CONFIG" --pgxs)
+tester=${pgxs%/makefiles/*}/test/isolation/isolationtester
+
+# The two paths word their 40001 differently.
+normalise() { sed 's/\(could not serialize access\).*/\1/' "$@"; }
+
+# The specs that create the extension anew are those that get the triggers.
+while read -r spec; do
+  name=$(basename "$spec" .spec)
+  "$tester" "$(cluster_conninfo main)" <"$spec" 2>&1 | normalise >"$CLUSTER_ROOT/$name.out"
+  tap_ok "$name on the SQL path" diff -u <(normalise "$PURSE_ROOT/tests/isolation/expected/$name.out") \
+    "$CLUSTER_ROOT/$name.out"
+done < <(grep -l 'CREATE EXTENSION pg_purse' "$PURSE_ROOT"/tests/isolation/specs/*.spec)
+tap_done

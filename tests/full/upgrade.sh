@@ -6,8 +6,10 @@ source "$(dirname "$0")/../cluster/lib/copies.sh"
 # shellcheck source=scripts/lib/conda.sh
 source "$PURSE_ROOT/scripts/lib/conda.sh"
 
+# The old server must not be a later release than the new: 15.20 writes a column option, pg_attver, that 18.6 rejects,
+# with or without pg_purse. So it is a fixed release and not Debian's latest.
 status=0
-{ old=$(pg_config_for 15) && new=$(pg_config_for 18); } || status=$?
+{ old=${PG_CONFIG_15:-$(conda_prefix pg15 postgresql=15.18)/bin/pg_config} && new=$(pg_config_for 18); } || status=$?
 if ((status == 3)); then
   tap_skip "pg_upgrade keeps everything" "needs PostgreSQL 15 and 18: set PG_CONFIG_15 and PG_CONFIG_18"
   tap_done

@@ -50,6 +50,7 @@ void require_in_snapshot(const Table& table, TupleTableSlot* slot) {
 class DirectRows final : public Rows {
  public:
   explicit DirectRows(const Tables& tables) : tables_(tables), wallets_(tables.wallet) {
+    if (!tables.only_our_expressions) settings_level_ = secure_search_path();
     list_free(RelationGetIndexList(wallets_.relation()));  // sets rd_pkindex
     if (!OidIsValid(wallets_.relation()->rd_pkindex)) raise_missing_index("wallet_pkey");
     wallet_index_ = index_open(wallets_.relation()->rd_pkindex, AccessShareLock);
@@ -68,7 +69,9 @@ class DirectRows final : public Rows {
 
   void write_wallet(const StoredWallet& before, const WalletRow& after) override {
     const WalletValues values = wallet_values(after);
-    TupleTableSlot* row = wallets_.new_row(values.data(), values.size());
+    // The server would parse and plan the table's CHECK anew for each call, while others wait for the wallet.
+    const bool meets_checks = tables_.only_our_expressions && 0 <= after.held && after.held <= after.balance;
+    TupleTableSlot* row = wallets_.new_row(values.data(), values.size(), meets_checks);
     // The uniqueness check would walk all our dead versions too, and our own row has no rival to find.
     const bool again = TransactionIdIsCurrentTransactionId(before.writer);
     wallets_.update(before.place, row, again ? UNIQUE_CHECK_NO : UNIQUE_CHECK_YES);
@@ -98,7 +101,7 @@ class DirectRows final : public Rows {
     auto** rows = static_cast<TupleTableSlot**>(palloc(entries.size() * sizeof(TupleTableSlot*)));
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const EntryValues values = entry_values(entries[i]);
-      rows[i] = table.new_row(values.data(), values.size());
+      rows[i] = table.new_row(values.data(), values.size(), tables_.only_our_expressions);
     }
     const std::size_t count = entries.size();
     const bool one_key = count_keys(entries) <= 1;  // it sorts first
@@ -138,6 +141,7 @@ class DirectRows final : public Rows {
     if (entries_ != nullptr) entries_->close();
     index_close(wallet_index_, NoLock);
     wallets_.close();
+    if (settings_level_) restore_settings(*settings_level_);
   }
 
  private:
@@ -218,6 +222,7 @@ class DirectRows final : public Rows {
   }
 
   Tables tables_;
+  std::optional<int> settings_level_;
   Table wallets_;
   Relation wallet_index_ = nullptr;
   Table* entries_ = nullptr;

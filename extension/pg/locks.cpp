@@ -19,12 +19,12 @@ struct Queues {
 
 Queues queues;  // of this transaction
 
+LOCKTAG queue_tag(uint64 hash) { return advisory_tag(kQueueSpace, hash); }
+
 void on_transaction_event(XactEvent event, void* /*unused*/) {
   if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
     queues = Queues{};
 }
-
-LOCKTAG queue_tag(uint64 hash) { return advisory_tag(kQueueSpace, hash); }
 
 // The server's count includes the holder.
 int waiters_for(const LOCKTAG& tag) { return std::max(LockWaiterCount(&tag) - 1, 0); }
@@ -64,6 +64,7 @@ LockedWallet Locker::lock(const WalletKey& key, IfMissing if_missing) {
   if (queued && !try_lock(queue)) {
     const int waiters = waiters_for(queue);
     if (waiters >= settings.max_waiters) return busy(waiters);
+    if (settings.lock_wait_ms > 0) GetCurrentTransactionId();  // now, and not while others wait for us
     if (!wait(key, wallet, [&] { take_lock(queue); })) return busy(waiters);
   }
 

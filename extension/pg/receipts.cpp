@@ -62,11 +62,15 @@ Value status_value(Oid type, Status status) {
   return {type, ObjectIdGetDatum(label), false};
 }
 
-Datum return_receipt(FunctionCallInfo fcinfo, const Receipt& receipt) {
+TupleDesc receipt_description(FunctionCallInfo fcinfo) {
   TupleDesc description = nullptr;
   if (get_call_result_type(fcinfo, nullptr, &description) != TYPEFUNC_COMPOSITE) {
     elog(ERROR, "the function must return purse.receipt");
   }
+  return description;
+}
+
+Datum return_receipt(TupleDesc description, const Receipt& receipt) {
   Columns columns(description, receipt);
   return HeapTupleGetDatum(heap_form_tuple(description, columns.datums.data(), columns.nulls.data()));
 }

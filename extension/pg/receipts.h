@@ -9,7 +9,8 @@ namespace purse::pg {
 Value status_value(Oid type, Status status);
 
 // The result of a function that returns purse.receipt, or a set of them.
-Datum return_receipt(FunctionCallInfo fcinfo, const Receipt& receipt);
+TupleDesc receipt_description(FunctionCallInfo fcinfo);
+Datum return_receipt(TupleDesc description, const Receipt& receipt);
 Datum return_receipts(FunctionCallInfo fcinfo, const Vector<Receipt>& receipts);
 
 // Raises the status's SQLSTATE, PU001 to PU012.

@@ -89,6 +89,7 @@ bool ManyRows::insert() const {
 std::size_t ManyRows::insert_some(const std::size_t* places, std::size_t count) const {
   const std::size_t columns = values_.size() / users_.size();
   const std::size_t total = count * columns;
+  const int settings_level = secure_search_path();
   SPI_connect();  // its memory context frees all of the following
   auto* types = static_cast<Oid*>(palloc(total * sizeof(Oid)));
   auto* nulls = static_cast<char*>(palloc(total));
@@ -110,6 +111,7 @@ std::size_t ManyRows::insert_some(const std::size_t* places, std::size_t count) 
   if (outcome < 0) elog(ERROR, "%s: %s", SPI_result_code_string(outcome), head_);
   const std::size_t written = SPI_processed;
   SPI_finish();
+  restore_settings(settings_level);
   return written;
 }
 

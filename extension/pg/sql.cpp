@@ -11,12 +11,14 @@ namespace {
 
 constexpr std::size_t kMostParameters = 32;
 
+void set(const char* setting, const char* value) {
+  set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
 // A plan made while a table was small is kept while one transaction fills it, so it must use the index
 // regardless.
 void prefer_index_scans() {
-  for (const char* setting : {"enable_seqscan", "enable_bitmapscan", "jit"}) {
-    set_config_option(setting, "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-  }
+  for (const char* setting : {"enable_seqscan", "enable_bitmapscan", "jit"}) set(setting, "off");
 }
 
 void prepare(Statement& statement, const Value* parameters, std::size_t count) {
@@ -46,6 +48,14 @@ Result copy_result(MemoryContext into) {
 
 }  // namespace
 
+int secure_search_path() {
+  const int level = NewGUCNestLevel();
+  set("search_path", "pg_catalog, pg_temp");
+  return level;
+}
+
+void restore_settings(int level) { AtEOXact_GUC(true, level); }
+
 Result run(Statement& statement, const Value* parameters, std::size_t count, Sees sees) {
   std::array<Datum, kMostParameters> datums{};
   std::array<char, kMostParameters> nulls{};
@@ -55,7 +65,7 @@ Result run(Statement& statement, const Value* parameters, std::size_t count, See
   }
 
   MemoryContext caller = CurrentMemoryContext;
-  const int settings_level = NewGUCNestLevel();
+  const int settings_level = secure_search_path();
   prefer_index_scans();
   SPI_connect();
   if (statement.plan == nullptr) prepare(statement, parameters, count);
@@ -65,7 +75,7 @@ Result run(Statement& statement, const Value* parameters, std::size_t count, See
   if (outcome < 0) elog(ERROR, "%s: %s", SPI_result_code_string(outcome), statement.text);
   const Result result = copy_result(caller);
   SPI_finish();
-  AtEOXact_GUC(true, settings_level);
+  restore_settings(settings_level);
   return result;
 }
 

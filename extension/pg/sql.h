@@ -1,4 +1,4 @@
-// Runs SQL through SPI with kept plans. The calling function must have set a safe search_path.
+// Runs SQL through SPI with kept plans.
 #pragma once
 
 #include "pg/value.h"
@@ -8,6 +8,12 @@ extern "C" {
 }
 
 namespace purse::pg {
+
+// Sets a search_path that no caller can put anything on, until restore_settings is given the result or an
+// error ends the transaction. run() does it for its statement; whatever else may resolve a name must do it
+// too.
+int secure_search_path();
+void restore_settings(int level);
 
 // Declare it static: the plan is made on first use, for the types of that call's parameters.
 struct Statement {

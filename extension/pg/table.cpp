@@ -10,6 +10,17 @@ extern "C" {
 
 namespace purse::pg {
 
+namespace {
+
+bool lacks_a_value(TupleDesc description, const TupleTableSlot* row) {
+  for (int i = 0; i < description->natts; ++i) {
+    if (row->tts_isnull[i] && TupleDescAttr(description, i)->attnotnull) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 Table::Table(Oid oid) : relation_(table_open(oid, NoLock)) {}
 
 void Table::close() {
@@ -46,7 +57,6 @@ void Table::prepare_to_write() {
   executor_ = CreateExecutorState();
   result_ = makeNode(ResultRelInfo);
   InitResultRelInfo(result_, relation_, 0, nullptr, 0);
-  description_ = CreateTupleDescCopy(RelationGetDescr(relation_));
 }
 
 void Table::open_indexes() {
@@ -54,13 +64,15 @@ void Table::open_indexes() {
   if (result_->ri_IndexRelationDescs == nullptr) ExecOpenIndices(result_, false);
 }
 
-TupleTableSlot* Table::new_row(const Value* values, std::size_t count) {
-  prepare_to_write();
+TupleTableSlot* Table::new_row(const Value* values, std::size_t count, bool meets_checks) {
+  if (description_ == nullptr) description_ = CreateTupleDescCopy(RelationGetDescr(relation_));
   TupleTableSlot* row = MakeSingleTupleTableSlot(description_, &TTSOpsVirtual);
   std::fill_n(row->tts_isnull, description_->natts, true);  // any further columns are dropped ones
   split(values, count, row->tts_values, row->tts_isnull);
   ExecStoreVirtualTuple(row);
   row->tts_tableOid = RelationGetRelid(relation_);
+  if (meets_checks && !lacks_a_value(RelationGetDescr(relation_), row)) return row;
+  prepare_to_write();
   if (RelationGetDescr(relation_)->constr != nullptr) ExecConstraints(result_, row, executor_);
   return row;
 }

@@ -30,7 +30,7 @@ class Table {
   Relation index(int i) const { return result_->ri_IndexRelationDescs[i]; }
 
   // A row to write, checked against the table's constraints. It pins nothing, and need not be dropped.
-  TupleTableSlot* new_row(const Value* values, std::size_t count);
+  TupleTableSlot* new_row(const Value* values, std::size_t count, bool meets_checks = false);
 
   // Adds a stored row to one index. Only UNIQUE_CHECK_PARTIAL can return false: the key may be taken.
   bool add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key = false);

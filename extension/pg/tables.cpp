@@ -64,6 +64,16 @@ bool needs_sql() {
   return run(additions, {array_value(OIDOID, oids.data(), oids.size())}, Sees::latest).count > 0;
 }
 
+bool has_only_our_expressions() {
+  static Statement ours{
+      "SELECT 1 WHERE ARRAY(SELECT pg_get_expr(conbin, conrelid) FROM pg_constraint"
+      "  WHERE conrelid IN ($1, $2) AND contype = 'c') = ARRAY['((0 <= held) AND (held <= balance))']"
+      " AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid IN ($1, $2)"
+      "  AND (indexprs IS NOT NULL OR pg_get_expr(indpred, indrelid) <> '(credit_expires_at IS NOT NULL)'))"};
+  const auto oid = [](Oid table) { return Value{OIDOID, ObjectIdGetDatum(table), false}; };
+  return run(ours, {oid(tables.wallet), oid(tables.entry)}, Sees::latest).count > 0;
+}
+
 void inspect() {
   const uint64 generation = changes;
   std::transform(kTableNames.begin(), kTableNames.end(), watched.begin(), find_relation);
@@ -75,6 +85,7 @@ void inspect() {
   const bool entry_as_shipped = check_columns(tables.entry, kEntryTypes.data(), kEntryTypes.size());
   tables.sharded = is_sharded();
   tables.plain = wallet_as_shipped && entry_as_shipped && !tables.sharded && !needs_sql();
+  tables.only_our_expressions = has_only_our_expressions();
   tables.generation = generation;
 }
 

@@ -19,6 +19,8 @@ struct Tables {
   // No table has anything that only SQL would honour: a user's trigger, rule, column, child or deferred
   // constraint.
   bool plain = false;
+  // purse.wallet and purse.entry have no CHECK, index expression or index predicate but those that we ship.
+  bool only_our_expressions = false;
   // Rises whenever a table may have changed, and with it the place of its rows.
   uint64 generation = 0;
 };

@@ -37,7 +37,8 @@ Request begin_on_order(FunctionCallInfo fcinfo, Verb verb) {
 Datum execute_one(FunctionCallInfo fcinfo, const Request& request) {
   auto& requests = make<Vector<Request>>(lend_memory());
   requests.push_back(request);
-  return return_receipt(fcinfo, execute(requests, Batch::no).front());
+  TupleDesc description = receipt_description(fcinfo);  // before others wait for us
+  return return_receipt(description, execute(requests, Batch::no).front());
 }
 
 [[noreturn]] void refuse(const char* message) {

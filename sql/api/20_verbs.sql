@@ -1,11 +1,13 @@
 -- The verbs, and the other functions that go through extension/pg/execute.cpp or lock a wallet.
 -- None is STRICT: a NULL must be refused by name or mean the default, never skip the call.
 
+-- Alone without a SET clause, which on PostgreSQL 15 makes the server walk all its settings three times for an order
+-- that waits. The C code sets search_path itself before it runs any SQL or expression; see extension/pg/sql.h.
 CREATE OR REPLACE FUNCTION @extschema@.place_order(
   user_id anycompatible, amount bigint, idem_key text, body_hash text, asset text DEFAULT 'points',
   details jsonb DEFAULT NULL, order_ref text DEFAULT NULL, expected_version bigint DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_place_order'
-LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+LANGUAGE c SECURITY DEFINER;
 COMMENT ON FUNCTION @extschema@.place_order(anycompatible, bigint, text, text, text, jsonb, text, bigint) IS
   'Spends from a wallet if it has enough, once per idem_key.';
 

@@ -80,6 +80,17 @@ SELECT is((SELECT details ->> 'role' FROM purse.journal WHERE idem_key = 'adjust
 SELECT throws_like($$SET LOCAL search_path = shadow, pg_catalog; SELECT 'a'::text = 'b'::text$$, 'a shadow ran%',
                    'the shadows do catch a query that trusts the search_path');
 
+-- A DBA's CHECK or index expression runs with the definer's rights, so it must not see the caller's search_path.
+CREATE FUNCTION public.is_named(who text) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS $$BEGIN RETURN who <> ''; END$$;
+SET LOCAL search_path = public, test;
+CREATE FUNCTION pg_temp.order_among_shadows(key text) RETURNS purse.status
+LANGUAGE sql SET search_path = shadow, pg_catalog AS $$SELECT status FROM public.place_order('ann', 1, key, 'h')$$;
+ALTER TABLE purse.wallet ADD CONSTRAINT named CHECK (is_named(user_id));
+SELECT is(pg_temp.order_among_shadows('checked'), 'ok', 'a DBA''s CHECK runs under a safe search_path');
+ALTER TABLE purse.wallet DROP CONSTRAINT named;
+CREATE INDEX named ON purse.entry (is_named(user_id));
+SELECT is(pg_temp.order_among_shadows('indexed'), 'ok', 'as does a DBA''s index expression');
+
 -- A cast is the caller's code too, and must never run with the definer's rights.
 SET LOCAL ROLE purse_test_admin;
 CREATE TYPE shadow.user_code AS ENUM ('ann');

@@ -11,5 +11,6 @@ int main(int argc, char** argv) {
   purse::Client client(argv[1]);
   client.credit_wallet(user, 10000, "topup-" + user);
   const purse::Receipt receipt = client.place_order(user, 7000, "order-" + user, "hash");
-  std::cout << (receipt.status == purse::Status::ok ? "ok" : "declined") << ' ' << receipt.balance << '\n';
+  std::cout << (receipt.status == purse::Status::ok ? "ok" : "declined") << ' ' << receipt.balance.value()
+            << '\n';
 }

@@ -37,6 +37,7 @@ Design version_column();
 
 // One prepared call of a function in the database: functions.cpp.
 Design plpgsql_function();
+Design plpgsql_batches();
 Design purse_single();
 Design purse_batches();
 

@@ -42,10 +42,8 @@ class ArrayText {
 
 class BatchBuyer : public Buyer {
  public:
-  explicit BatchBuyer(const std::string& conninfo) : database_(conninfo) {
-    database_.prepare("orders",
-                      "SELECT status, id, balance "
-                      "FROM place_orders($1::text[], $2::bigint[], $3::text[], $4::text[])");
+  BatchBuyer(const std::string& conninfo, const char* sql) : database_(conninfo) {
+    database_.prepare("orders", sql);
   }
 
   Call buy(OrderSource& source) override {
@@ -90,9 +88,24 @@ Design purse_single() {
   });
 }
 
+// Wallets are taken in order, or two batches would deadlock.
+Design plpgsql_batches() {
+  return separate_clients("plpgsql_batches", Schema::plain, [](const std::string& conninfo) {
+    return std::make_unique<BatchBuyer>(
+        conninfo,
+        "SELECT status, id, balance FROM (SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], "
+        "$4::text[]) WITH ORDINALITY AS o (u, a, k, h, n) ORDER BY u COLLATE \"C\") o, plain_order(u, a, k, "
+        "h) "
+        "ORDER BY n");
+  });
+}
+
 Design purse_batches() {
-  return separate_clients("batches", Schema::purse,
-                          [](const std::string& conninfo) { return std::make_unique<BatchBuyer>(conninfo); });
+  return separate_clients("batches", Schema::purse, [](const std::string& conninfo) {
+    return std::make_unique<BatchBuyer>(
+        conninfo,
+        "SELECT status, id, balance FROM place_orders($1::text[], $2::bigint[], $3::text[], $4::text[])");
+  });
 }
 
 }  // namespace bench

@@ -57,7 +57,10 @@ Measurement measure(const Buyers& buyers, const Load& load, double warm_up, doub
     if (call.ended < closes) result.rate += static_cast<double>(call.sales.orders) / seconds;
     result.tried += call.sales.orders + call.failed;
     result.failed += call.failed;
-    if (call.saw_hot) result.failed_when_hot += call.failed;
+    if (call.saw_hot) {
+      ++result.tried_when_hot;
+      result.failed_when_hot += call.failed;
+    }
     if (call.attempts > 1) ++result.retried;
     if (call.attempts <= 2 && call.failed == 0) ++result.within_one_retry;
     latencies.push_back(std::chrono::duration<double, std::milli>(call.ended - call.began).count());

@@ -66,6 +66,7 @@ struct Measurement {
   // they count.
   std::int64_t tried = 0;
   std::int64_t failed = 0;
+  std::int64_t tried_when_hot = 0;
   std::int64_t failed_when_hot = 0;
   double retried = 0;           // the share that needed a second attempt
   double within_one_retry = 0;  // the share that succeeded by the second

@@ -36,6 +36,7 @@ Figures figures_of(const Measurement& run, const Bytes& before, const Bytes& aft
           {"mean_ms", rounded(run.mean_ms)},
           {"tried", run.tried},
           {"failed", run.failed},
+          {"tried_when_hot", run.tried_when_hot},
           {"failed_when_hot", run.failed_when_hot},
           {"retried", rounded(run.retried)},
           {"within_one_retry", rounded(run.within_one_retry)},

@@ -26,8 +26,8 @@ def strategies:
            (if $calm then .mean_ms - $calm | milliseconds else "" end)]);
 
 def leases:
-  cases("leases") | table(2; ["Load", "Lock"] + speed_heading + ["WAL B"];
-    .[] | [load_label, (design_label | ltrimstr("2 "))] + speed + [.wal_bytes | commas]);
+  cases("leases") | table(2; ["Setting", "Lock"] + speed_heading + ["WAL B"];
+    .[] | [setting_label, (design_label | ltrimstr("2 "))] + speed + [.wal_bytes | commas]);
 
 def growth:
   cases("growth") | table(0; ["Entries stored"] + speed_heading + ["WAL B"];

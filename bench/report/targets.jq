@@ -34,8 +34,20 @@ def automatic_targets:
   | ($automatic[] | . as $case | [$all[] | select(.load == $case.load and .design != "automatic").rate]
      | select(length == 2)
      | at_least("Automatic against the better other strategy, \($case.load) conflicts"; ratio($case.rate; max); 0.9)),
-    ($automatic | select(. != []) | map(.failed_when_hot) | add
-     | ["Automatic calls that failed on a hot wallet", "0", commas, met(. == 0)]);
+    ($automatic | select(. != []) | (map(.failed_when_hot) | add) as $failed | (map(.tried_when_hot) | add) as $tried
+     | ["Automatic calls that failed on a hot wallet", "0", "\($failed | commas) of \($tried | commas)",
+        met($failed == 0 and $tried > 0)]);
+
+def at_most($what; $value; $most): [$what, "at most \($most)", ($value | fixed(2)), met($value <= $most)];
+
+# A quadratic cost would give 10 here, and a leak of 2 bytes a call would miss the second.
+def flat_targets:
+  (cases("transaction") | group_by(.load)[] | select(length == 2) | sort_by(.calls)
+   | at_most("Time of a call with \(.[1].calls | commas) in one transaction against \(.[0].calls | commas), "
+       + (.[0] | load_label); ratio(.[1].elapsed / .[1].calls; .[0].elapsed / .[0].calls); 1.5)),
+  (cases("memory") | select(length > 1)
+   | at_most("A backend's growth in MiB from \(.[0].calls | commas) calls to \(.[-1].calls | commas)";
+       (.[-1].private_kib - .[0].private_kib) / 1024; 1));
 
 def other_targets:
   table(1; ["What", "Target", "Measured", "Met"];
@@ -43,6 +55,7 @@ def other_targets:
      | ["Narrowest lead over designs 1 to 3 (\(design_label); \(setting_label))", "above 1", (.lead | fixed(2)),
         met(.lead > 1)]),
     automatic_targets,
+    flat_targets,
     (cases("growth") | named("small") as $small | named("large") as $large
      | at_least("Spread rate with \($large.entries | commas) entries against \($small.entries | commas)";
          ratio($large.rate; $small.rate); 0.8),
@@ -50,9 +63,14 @@ def other_targets:
         | ["`\(.case)` on \($large.entries | commas) entries", "under 60 s", "\(.elapsed | fixed(1)) s",
            met(.elapsed < 60)])));
 
+def lease_rivals:
+  cases("leases") as $all | $all[] | select(.design == "redis") as $rival
+  | $all | named("lease/\($rival.load)/\($rival.clients)/\($rival.disk)")
+  | $rival + {design: "Redis lock, against `with_lease`", lead: ratio(.rate; $rival.rate)};
+
 def not_faster:
-  [rivals] | if . == [] then null else
+  [rivals, lease_rivals] | if . == [] then null else
     table(2; ["Setting", "Design", "pg_purse's rate, as a multiple"];
       .[] | select(.lead <= 1) | [setting_label, design_label, (.lead | fixed(2))])
-    // "Single calls of pg_purse were ahead of every hand-built design in every setting measured."
+    // "pg_purse was ahead of every hand-built design in every setting measured."
   end;

@@ -30,6 +30,7 @@ std::vector<Trial> order_trials(const Options& options) {
       for (const int clients : {1, many_clients}) {
         for (const Design& design : designs) trials.push_back({design, load, clients, disk});
       }
+      trials.push_back({plpgsql_batches(), load, batch_clients, disk});
       trials.push_back({purse_batches(), load, batch_clients, disk});
       if (disk == Disk::local && load.shape != Load::Shape::zipf) {
         trials.push_back({purse_batcher(), load, 1, disk});
@@ -65,9 +66,11 @@ void run_targets(const Options& options, Results& results) {
 void run_leases(const Options& options, Results& results) {
   constexpr Effort effort{3, 1, 0.5};  // the client connects during the warm-up
   std::vector<Case> cases;
-  for (const Load& load : {spread(), one_wallet()}) {
-    for (const Design& design : {redis_lock(options.redis_port), purse_lease()}) {
-      cases.push_back(trial_case(options, options.server, {design, load, many_clients, Disk::local, effort}));
+  for (const Disk disk : {Disk::local, Disk::slow}) {
+    for (const Load& load : {spread(), one_wallet()}) {
+      for (const Design& design : {redis_lock(options.redis_port), purse_lease()}) {
+        cases.push_back(trial_case(options, options.server, {design, load, many_clients, disk, effort}));
+      }
     }
   }
   run_rounds(options, results, "leases", cases);

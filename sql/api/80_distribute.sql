@@ -54,27 +54,48 @@ END $$;
 COMMENT ON FUNCTION purse.make_keys_per_user IS
   'Internal: adds user_id to this node''s unique index on keys, as Citus demands of a sharded table.';
 
--- Citus never reuses a group's number, so the range belongs to this node and its standbys for good. It can hold
--- ids already if the rows came from another cluster.
-CREATE OR REPLACE FUNCTION purse.take_id_range() RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off
-SET citus.allow_nested_distributed_execution = on AS $$
+-- Citus never reuses a group's number, so the range belongs to that node and its standbys for good.
+CREATE OR REPLACE FUNCTION purse.id_range(group_id integer, OUT first_id bigint, OUT last_id bigint)
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT (group_id::bigint << 48) + 1, ((group_id + 1)::bigint << 48) - 1
+$$;
+COMMENT ON FUNCTION purse.id_range IS 'Internal: the ids that a group of Citus nodes gives out.';
+
+-- Restored rows can have ids from any range, and a dump has only the coordinator's sequence. A worker cannot look
+-- for itself: until the first purse.distribute commits, it sees none of the rows.
+CREATE OR REPLACE FUNCTION purse.last_used_ids() RETURNS bigint[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  range_size CONSTANT bigint := 1::bigint << 48;
-  first_id bigint := (SELECT groupid FROM pg_dist_local_group) * range_size + 1;
-  last_id bigint := first_id + range_size - 2;
-  last_used bigint;
+  ids record;
+  used bigint[] := '{}';
 BEGIN
-  IF (SELECT seqmax FROM pg_sequence WHERE seqrelid = 'purse.entry_id'::regclass) = last_id THEN
-    RETURN;
-  END IF;
-  SELECT max(id) INTO last_used FROM purse.entry WHERE id BETWEEN first_id AND last_id;
-  SELECT greatest(last_used, max(last_value)) INTO last_used
-  FROM purse.entry_id WHERE is_called AND last_value BETWEEN first_id AND last_id;
-  EXECUTE format('ALTER SEQUENCE purse.entry_id MINVALUE %1$s MAXVALUE %2$s START %1$s RESTART %3$s',
-                 first_id, last_id, coalesce(last_used + 1, first_id));
+  FOR ids IN SELECT DISTINCT r.* FROM pg_dist_node n, purse.id_range(n.groupid) r LOOP
+    used := used || (SELECT max(id) FROM purse.entry WHERE id BETWEEN ids.first_id AND ids.last_id);
+  END LOOP;
+  RETURN used;
 END $$;
-COMMENT ON FUNCTION purse.take_id_range IS 'Internal: confines this node''s purse.entry_id to a range of its own.';
+COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry in each node''s range.';
+
+CREATE OR REPLACE FUNCTION purse.take_id_range(used_ids bigint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
+DECLARE
+  first_id bigint;
+  last_id bigint;
+  last_stored bigint;
+  last_given bigint;
+BEGIN
+  SELECT r.* INTO first_id, last_id FROM pg_dist_local_group g, purse.id_range(g.groupid) r;
+  SELECT max(id) INTO last_stored FROM unnest(used_ids) AS id WHERE id BETWEEN first_id AND last_id;
+  SELECT last_value INTO last_given FROM purse.entry_id WHERE is_called AND last_value BETWEEN first_id AND last_id;
+  -- A sequence that is in its range and ahead of the rows may be in use, and must be left alone.
+  IF (SELECT seqmax FROM pg_sequence WHERE seqrelid = 'purse.entry_id'::regclass) <> last_id
+     OR last_stored > coalesce(last_given, 0) THEN
+    EXECUTE format('ALTER SEQUENCE purse.entry_id MINVALUE %1$s MAXVALUE %2$s START %1$s RESTART %3$s',
+                   first_id, last_id, greatest(last_stored + 1, last_given + 1, first_id));
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.take_id_range IS
+  'Internal: confines this node''s purse.entry_id to a range of its own, above those of used_ids that are in it.';
 
 CREATE OR REPLACE FUNCTION purse.shard_tables() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_unsafe_triggers = on
@@ -126,11 +147,12 @@ BEGIN
 
   -- First the workers, where nothing is in use yet and nothing has to be undone if a later step fails.
   PERFORM purse.install_on_workers();
-  PERFORM purse.on_workers('SELECT (purse.make_keys_per_user(), purse.take_id_range(), purse.use_sharded_views())');
+  PERFORM purse.on_workers(format('SELECT (purse.make_keys_per_user(), purse.take_id_range(%L), purse.use_sharded_views())',
+                                  purse.last_used_ids()));
   IF NOT purse.is_distributed() THEN
     LOCK purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.consumer,
          purse.event;
-    PERFORM purse.make_keys_per_user(), purse.take_id_range(), purse.grant_shards();
+    PERFORM purse.make_keys_per_user(), purse.take_id_range(purse.last_used_ids()), purse.grant_shards();
     PERFORM purse.shard_tables();
     PERFORM purse.use_sharded_views(), purse.use_cluster_statistics();
   END IF;
@@ -139,4 +161,4 @@ BEGIN
   PERFORM purse.copy_grants();
 END $$;
 COMMENT ON FUNCTION purse.distribute IS
-  'Shards the tables by user on Citus; keys are then per user. Run it again after adding a worker.';
+  'Shards the tables by user on Citus; keys are then per user. Run it again after adding a worker or restoring rows.';

@@ -131,6 +131,23 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION purse.routed_functions IS 'Internal: the functions that run on the worker of their user_id.';
 
+-- Citus sends a time to a worker as text in the session's DateStyle, where 02/03 can be read as another day.
+CREATE OR REPLACE FUNCTION purse.use_sharded_functions() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
+DECLARE
+  routine regprocedure;
+BEGIN
+  FOR routine IN
+    SELECT p.oid FROM pg_proc p
+    JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
+    JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg_purse'
+    WHERE p.prosecdef
+  LOOP
+    EXECUTE format('ALTER FUNCTION %s SET DateStyle = ISO', routine);
+  END LOOP;
+END $$;
+COMMENT ON FUNCTION purse.use_sharded_functions IS 'Internal: readies this node''s functions for Citus.';
+
 CREATE OR REPLACE FUNCTION purse.distribute() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -147,14 +164,14 @@ BEGIN
 
   -- First the workers, where nothing is in use yet and nothing has to be undone if a later step fails.
   PERFORM purse.install_on_workers();
-  PERFORM purse.on_workers(format('SELECT (purse.make_keys_per_user(), purse.take_id_range(%L), purse.use_sharded_views())',
-                                  purse.last_used_ids()));
+  PERFORM purse.on_workers(format('SELECT (purse.make_keys_per_user(), purse.take_id_range(%L), '
+                                  'purse.use_sharded_views(), purse.use_sharded_functions())', purse.last_used_ids()));
   IF NOT purse.is_distributed() THEN
     LOCK purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.consumer,
          purse.event;
     PERFORM purse.make_keys_per_user(), purse.take_id_range(purse.last_used_ids()), purse.grant_shards();
     PERFORM purse.shard_tables();
-    PERFORM purse.use_sharded_views(), purse.use_cluster_statistics();
+    PERFORM purse.use_sharded_views(), purse.use_cluster_statistics(), purse.use_sharded_functions();
   END IF;
   PERFORM create_distributed_function(routine, 'user_id', colocate_with => 'purse.wallet')
   FROM purse.routed_functions() AS routine;

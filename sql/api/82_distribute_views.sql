@@ -77,5 +77,6 @@ BEGIN
   IF purse.is_distributed() THEN
     PERFORM purse.use_sharded_views();
     PERFORM purse.use_cluster_statistics() WHERE citus_is_coordinator();
+    PERFORM purse.use_sharded_functions();
   END IF;
 END $$;

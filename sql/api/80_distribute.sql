@@ -63,18 +63,18 @@ COMMENT ON FUNCTION purse.id_range IS 'Internal: the ids that a group of Citus n
 
 -- Restored rows can have ids from any range, and a dump has only the coordinator's sequence. A worker cannot look
 -- for itself: until the first purse.distribute commits, it sees none of the rows.
-CREATE OR REPLACE FUNCTION purse.last_used_ids() RETURNS bigint[]
+CREATE OR REPLACE FUNCTION purse.last_used_ids(group_ids integer[]) RETURNS bigint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   ids record;
-  used bigint[] := '{}';
+  used bigint[] := '{}'::bigint[];
 BEGIN
-  FOR ids IN SELECT DISTINCT r.* FROM pg_dist_node n, purse.id_range(n.groupid) r LOOP
+  FOR ids IN SELECT r.* FROM unnest(group_ids) AS group_id, purse.id_range(group_id) r LOOP
     used := used || (SELECT max(id) FROM purse.entry WHERE id BETWEEN ids.first_id AND ids.last_id);
   END LOOP;
   RETURN used;
 END $$;
-COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry in each node''s range.';
+COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry in each of these groups'' ranges.';
 
 CREATE OR REPLACE FUNCTION purse.take_id_range(used_ids bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
@@ -150,6 +150,8 @@ COMMENT ON FUNCTION purse.use_sharded_functions IS 'Internal: readies this node'
 
 CREATE OR REPLACE FUNCTION purse.distribute() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  used_ids bigint[];
 BEGIN
   IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
     RAISE EXCEPTION 'purse.distribute() needs the citus extension in this database' USING
@@ -162,14 +164,16 @@ BEGIN
       HINT = 'If this is the coordinator, give its address to citus_set_coordinator_host first.';
   END IF;
 
+  used_ids := purse.last_used_ids(ARRAY(SELECT DISTINCT groupid FROM pg_dist_node));
+
   -- First the workers, where nothing is in use yet and nothing has to be undone if a later step fails.
   PERFORM purse.install_on_workers();
   PERFORM purse.on_workers(format('SELECT (purse.make_keys_per_user(), purse.take_id_range(%L), '
-                                  'purse.use_sharded_views(), purse.use_sharded_functions())', purse.last_used_ids()));
+                                  'purse.use_sharded_views(), purse.use_sharded_functions())', used_ids));
   IF NOT purse.is_distributed() THEN
     LOCK purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.consumer,
          purse.event;
-    PERFORM purse.make_keys_per_user(), purse.take_id_range(purse.last_used_ids()), purse.grant_shards();
+    PERFORM purse.make_keys_per_user(), purse.take_id_range(used_ids), purse.grant_shards();
     PERFORM purse.shard_tables();
     PERFORM purse.use_sharded_views(), purse.use_cluster_statistics(), purse.use_sharded_functions();
   END IF;

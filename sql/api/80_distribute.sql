@@ -131,6 +131,10 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION purse.routed_functions IS 'Internal: the functions that run on the worker of their user_id.';
 
+CREATE OR REPLACE FUNCTION purse.route_safely(internal) RETURNS internal
+AS 'MODULE_PATHNAME', 'purse_route_safely' LANGUAGE c STRICT;
+COMMENT ON FUNCTION purse.route_safely IS 'Internal: keeps a call from a worker if it would not mean the same there.';
+
 -- Citus sends a time to a worker as text in the session's DateStyle, where 02/03 can be read as another day.
 CREATE OR REPLACE FUNCTION purse.use_sharded_functions() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
@@ -144,6 +148,9 @@ BEGIN
     WHERE p.prosecdef
   LOOP
     EXECUTE format('ALTER FUNCTION %s SET DateStyle = ISO', routine);
+  END LOOP;
+  FOR routine IN SELECT purse.routed_functions() LOOP
+    EXECUTE format('ALTER FUNCTION %s SUPPORT purse.route_safely', routine);
   END LOOP;
 END $$;
 COMMENT ON FUNCTION purse.use_sharded_functions IS 'Internal: readies this node''s functions for Citus.';

@@ -15,7 +15,7 @@ prefix=$(libpqxx7_prefix) || {
 build=$PURSE_ROOT/build/cmake-libpqxx7
 # conda-forge's libpqxx needs the newer libstdc++ that lies beside it.
 PKG_CONFIG_PATH=$prefix/lib/pkgconfig cmake_configure "$build" -DCMAKE_CXX_FLAGS=-Werror \
-  -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib"
+  -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
 cmake_make "$build" client_tests
 program=$build/tests/client/client_tests
 tap_like "the tests are linked with libpqxx 7" "$(ldd "$program")" 'libpqxx-7\.'

@@ -95,7 +95,8 @@ void Book::settle(Wallet& wallet) {
   for (Entry& entry : wallet.unbooked) {
     entry.id = take_id();
     entry.version = ++wallet.version;
-    entry.position = wallet.last_position = std::max(entry.id, wallet.last_position + 1);
+    const Time turn = now_ + static_cast<Duration>(entries_.size());
+    entry.position = wallet.last_position = std::max(turn, wallet.last_position + 1);
     entries_.push_back(std::move(entry));
     wallet.changed = true;
   }

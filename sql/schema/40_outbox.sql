@@ -23,7 +23,7 @@ CREATE INDEX event_position ON purse.event (consumer, position);
 COMMENT ON TABLE purse.event IS 'Internal: the entries that each consumer has yet to acknowledge.';
 COMMENT ON COLUMN purse.event.entry_id IS 'The journal entry.';
 COMMENT ON COLUMN purse.event.position IS
-  'The order of delivery. It is entry_id, raised where needed to rise within a wallet: ids from several nodes may not.';
+  'The order of delivery. It is the call''s time in microseconds, raised where needed to rise within a call and a wallet.';
 COMMENT ON COLUMN purse.event.created_at IS 'When the entry was booked.';
 COMMENT ON COLUMN purse.event.consumer IS 'The subscriber.';
 COMMENT ON COLUMN purse.event.user_id IS 'The entry''s user.';

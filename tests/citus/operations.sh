@@ -78,6 +78,12 @@ tap_is the_books_reconcile "$(sql "SELECT * FROM purse.reconcile()" watcher)" ""
 tap_is reconcile_finds_a_wrong_balance_on_each_worker \
   "$(sql "BEGIN; UPDATE purse.wallet SET balance = balance + 1;
           SELECT user_id, problem FROM purse.reconcile() ORDER BY 1; ROLLBACK")" "$ann|balance"$'\n'"$bob|balance"
+
+quietly cluster_psql coordinator -c "SELECT purse.subscribe('laggard')" -c "SELECT credit_wallet('$bob', 1, 'early')" \
+  -c "SELECT credit_wallet('$(citus_user_on coordinator worker1 cy)', 1, 'late')"
+tap_is the_oldest_event_comes_first_though_its_worker_has_higher_ids \
+  "$(sql "SELECT idem_key FROM purse.poll_events('laggard', 1)" shop)" early
+
 quietly cluster_psql worker1 -c "SET citus.enable_ddl_propagation = off" -c "
   ALTER TABLE $(sql "SELECT 'purse.entry_' || get_shard_id_for_distribution_column('purse.entry', '$ann')")
   DISABLE TRIGGER USER"

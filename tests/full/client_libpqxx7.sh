@@ -18,7 +18,7 @@ PKG_CONFIG_PATH=$prefix/lib/pkgconfig cmake_configure "$build" -DCMAKE_CXX_FLAGS
   -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
 cmake_make "$build" client_tests
 program=$build/tests/client/client_tests
-tap_like "the tests are linked with libpqxx 7" "$(ldd "$program")" 'libpqxx-7\.'
+tap_like "the tests are linked with libpqxx 7" "$(ldd "$program")" 'libpqxx-7\.[^ ]* => /'
 
 cluster_create main
 cluster_use main

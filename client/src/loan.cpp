@@ -16,6 +16,11 @@ std::string cap_lock_wait(Deadline deadline) {
   return limit < default_lock_wait ? cap_setting("purse.lock_wait", limit) : "";
 }
 
+// A cancel that arrives during the commit is raised after it, when the server next logs something.
+bool may_follow_a_commit(const Error& error) {
+  return dynamic_cast<const ConnectionLost*>(&error) != nullptr || error.sqlstate() == "57014";
+}
+
 }  // namespace
 
 std::string cap_setting(const char* setting, Duration limit) {
@@ -50,8 +55,8 @@ pqxx::result Loan::run(const Call& call, const std::string& preamble) {
   try {
     return connection_->run(
         call, call.effect == Effect::locks_wallet ? preamble + cap_lock_wait(deadline_) : preamble);
-  } catch (const ConnectionLost& error) {
-    if (in_transaction_ || call.effect == Effect::reads) throw;
+  } catch (const Error& error) {
+    if (in_transaction_ || call.effect == Effect::reads || !may_follow_a_commit(error)) throw;
     throw OutcomeUnknown(error.what(), call.idem_key);
   }
 }
@@ -66,7 +71,7 @@ void Loan::commit(const std::string& idem_key, const std::string& preamble) {
   in_transaction_ = false;
   try {
     run({"COMMIT", {}, Effect::writes, idem_key}, preamble);
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     in_transaction_ = true;  // the preamble may be what failed
     throw;
   }

@@ -1,4 +1,4 @@
-// One thread relays each connection. Of PostgreSQL's protocol it knows only the message that ends a reply.
+// One thread relays each connection. Of PostgreSQL's protocol it knows only how a reply ends or fails.
 #include "proxy.hpp"
 
 #include <arpa/inet.h>
@@ -55,6 +55,14 @@ void transmit(int socket, const std::string& bytes) {
 bool is_complete(const std::string& reply) {
   return reply.size() >= ready_for_query_size &&
          reply.compare(reply.size() - ready_for_query_size, 5, std::string("Z\0\0\0\5", 5)) == 0;
+}
+
+// What a server that logs slow statements sends when a cancel arrives during the commit.
+std::string with_cancel(std::string reply) {
+  using namespace std::string_literals;
+  const std::string fields = "SERROR\0C57014\0Mcanceling statement due to user request\0\0"s;
+  return reply.insert(reply.size() - ready_for_query_size,
+                      "E\0\0\0"s + static_cast<char>(fields.size() + 4) + fields);
 }
 
 }  // namespace
@@ -165,6 +173,10 @@ void Proxy::strike(Fault fault, int client, int server, const std::string& reque
   if (fault == Fault::delay_request) delivering_ = false;
   if (fault == Fault::cut_inside_reply)
     transmit(client, reply.substr(0, reply.size() - ready_for_query_size));
+  if (fault == Fault::cancel_after_reply) {
+    transmit(client, with_cancel(reply));
+    return relay(client, server);
+  }
   while (fault == Fault::silence_reply && !stopping_) {
     if (readable(client) && receive(client).empty()) return;
   }

@@ -14,6 +14,7 @@ enum class Fault {
   cut_before_reply,    // the server has finished, and the reply is dropped
   cut_inside_reply,    // the rows arrive, but not the message that ends the reply
   delay_request,       // the client is cut off, and the server gets the request at deliver_delayed()
+  cancel_after_reply,  // the server has committed, and then reports a cancel
   silence_reply,       // the server runs it, and this connection never answers again
 };
 

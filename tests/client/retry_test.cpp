@@ -149,14 +149,14 @@ TEST_P(Cut, without_a_retry_the_outcome_is_unknown_and_the_key_settles_it) {
 }
 
 std::string fault_name(const testing::TestParamInfo<Fault>& fault) {
-  return std::array{"before_request", "after_request", "before_reply", "inside_reply", "delayed"}.at(
-      fault.index);
+  return std::array{"before_request", "after_request", "before_reply", "inside_reply", "delayed", "cancelled"}
+      .at(fault.index);
 }
 
 INSTANTIATE_TEST_SUITE_P(Faults, Cut,
                          testing::Values(Fault::cut_before_request, Fault::cut_after_request,
                                          Fault::cut_before_reply, Fault::cut_inside_reply,
-                                         Fault::delay_request),
+                                         Fault::delay_request, Fault::cancel_after_reply),
                          fault_name);
 
 TEST_F(Retries, doubt_outlasts_a_server_that_then_refuses_connections) {

@@ -31,7 +31,7 @@ enum class RetryReason {
   stale_version,    // the wallet changed while decide_order was deciding
   conflict,         // serialization failure, deadlock or lock timeout
   unreachable,      // the attempt wrote nothing
-  outcome_unknown,  // the connection failed when the attempt may have committed
+  outcome_unknown,  // a lost connection or a cancel, when the attempt may have committed
 };
 
 struct Retry {

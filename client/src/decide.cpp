@@ -30,7 +30,7 @@ class DecidedOrder {
     Loan loan(runtime_.pool, progress.deadline);
     try {
       // An order that may have committed must be settled before another is decided on.
-      receipt_ = progress.in_doubt ? send(loan) : read_and_order(loan);
+      receipt_ = progress.in_doubt ? send_or_replay(loan) : read_and_order(loan);
     } catch (const Contended& error) {
       if (error.sqlstate() != "PU011") throw;
       receipt_ = Receipt{Status::busy};
@@ -55,19 +55,19 @@ class DecidedOrder {
     if (!wallet) return Receipt{Status::unknown_wallet};
     if (automatic && locked) runtime_.hot.note(*wallet);
 
-    std::optional<Receipt> receipt;
-    if (const std::optional<Decision> decision = decide_(*wallet)) {
-      set_order(*decision, wallet->version);
-      receipt = send(loan);
+    // A repeated call sees the wallet after its own order, and may well decide otherwise, or fail to.
+    std::optional<Decision> decision;
+    try {
+      decision = decide_(*wallet);
+      if (decision && decision->amount < 1) throw InvalidArgument("amount must be at least 1", "22023");
+    } catch (const std::exception&) {
+      if (auto first = replay(loan, wallet->version)) return first;
+      throw;
     }
-    // A repeated call sees the wallet after its own order, and may well decide otherwise.
-    if (!receipt || receipt->status == Status::key_conflict) {
-      if (const auto amount = amount_first_ordered(loan)) {
-        set_order({*amount}, wallet->version);
-        receipt = send(loan);
-      }
-    }
-    if (locked && receipt) loan.commit(intent_.idem_key);
+    if (!decision) return replay(loan, wallet->version);
+    set_order(*decision, wallet->version);
+    const Receipt receipt = send_or_replay(loan);
+    if (locked) loan.commit(intent_.idem_key);
     return receipt;
   }
 
@@ -76,14 +76,24 @@ class DecidedOrder {
                                   : loan.run(detail::get_wallet_call(intent_.user_id, intent_.asset)));
   }
 
-  std::optional<std::int64_t> amount_first_ordered(Loan& loan) const {
-    return detail::to_number(loan.run(
+  Receipt send_or_replay(Loan& loan) {
+    const Receipt receipt = send(loan);
+    if (receipt.status != Status::key_conflict) return receipt;
+    return replay(loan, order_.expected_version).value_or(receipt);
+  }
+
+  // If the key was spent on an order of this user's, asks again for the amount that it was spent on.
+  std::optional<Receipt> replay(Loan& loan, std::optional<std::int64_t> version) {
+    const auto amount = detail::to_number(loan.run(
         {"SELECT amount FROM purse.requests WHERE user_id = $1 AND idem_key = $2 AND verb = 'place_order'",
          {detail::text("user_id", intent_.user_id), detail::text("idem_key", intent_.idem_key)},
          detail::Effect::reads}));
+    if (!amount) return std::nullopt;
+    set_order({*amount}, version);
+    return send(loan);
   }
 
-  void set_order(const Decision& decision, std::int64_t version) {
+  void set_order(const Decision& decision, std::optional<std::int64_t> version) {
     order_ = {intent_.user_id, decision.amount,  intent_.idem_key,  intent_.body_hash,
               intent_.asset,   decision.details, intent_.order_ref, version};
   }

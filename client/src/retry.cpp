@@ -81,7 +81,7 @@ void Retrier::persist(const std::string& idem_key, const Attempt& attempt, Durat
 std::optional<Duration> Retrier::plan_retry(Progress& progress, const Setback& setback,
                                             const std::string& idem_key, Duration needed) {
   if (setback.reason == RetryReason::outcome_unknown) progress.in_doubt = true;
-  if (!setback.reason || progress.retries + 1 >= policy_.max_attempts) return std::nullopt;
+  if (!setback.reason || progress.retries >= policy_.max_attempts - 1) return std::nullopt;
 
   // The writer that made a version stale has already committed, so there is nothing to wait for.
   const Duration pause = setback.reason == RetryReason::stale_version

@@ -54,11 +54,12 @@ TEST_F(DecideOrder, optimism_fails_plainly_after_three_retries) {
     client.place_order(order(1, "rival" + std::to_string(++calls)));
     return half(wallet);
   };
-  EXPECT_EQ(client.decide_order(intent(), always_late, Strategy::optimistic).value().status,
+  purse::Client tireless("", options(std::numeric_limits<int>::max(), 10s));
+  EXPECT_EQ(tireless.decide_order(intent(), always_late, Strategy::optimistic).value().status,
             Status::stale_version);
   EXPECT_EQ(calls, 4);
   EXPECT_EQ(balance(), 10'000 - 4);
-  EXPECT_EQ(client.counters().contended, 1U);
+  EXPECT_EQ(tireless.counters().contended, 1U);
 }
 
 TEST_F(DecideOrder, automatic_locks_while_the_wallet_is_hot_and_stops_when_it_cools) {
@@ -135,6 +136,23 @@ TEST_P(EitherStrategy, a_repeated_call_replays_whatever_it_would_decide_now) {
   EXPECT_EQ(client.decide_order({user, own("order"), "other"}, half, GetParam()).value().status,
             Status::key_conflict);
   EXPECT_EQ(balance(), 5'000);
+}
+
+TEST_P(EitherStrategy, a_repeated_call_replays_though_the_function_now_throws_or_asks_for_nothing) {
+  const auto all = [](const purse::Wallet& wallet) { return purse::Decision{wallet.available}; };
+  const auto fails = [](const purse::Wallet&) -> purse::Decision { throw std::domain_error("too poor"); };
+  ASSERT_EQ(client.decide_order(intent(), all, GetParam()).value().balance, 0);
+  EXPECT_EQ(client.decide_order(intent(), all, GetParam()).value().amount, 10'000);
+  EXPECT_EQ(client.decide_order(intent(), fails, GetParam()).value().amount, 10'000);
+  EXPECT_THROW(client.decide_order(intent("new"), all, GetParam()), purse::InvalidArgument);
+}
+
+TEST_P(EitherStrategy, a_repeated_call_replays_though_its_reply_is_lost) {
+  const auto first = client.decide_order(intent(), half, GetParam());
+  proxy.arm(Fault::cut_before_reply, "place_order");
+  const auto again = purse::Client(proxy.conninfo(), options()).decide_order(intent(), half, GetParam());
+  EXPECT_TRUE(proxy.struck());
+  EXPECT_EQ(std::tuple(again.value().status, again.value().id), std::tuple(Status::ok, first.value().id));
 }
 
 TEST_P(EitherStrategy, a_lost_commit_is_settled_without_deciding_again) {

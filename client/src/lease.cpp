@@ -16,46 +16,56 @@ using detail::Deadline;
 using detail::Effect;
 using detail::Loan;
 
-// Renews a lease until it is destroyed. If the lease is lost, it sets the flag and cuts the holder's
+// Renews a lease until it is stopped. If the lease is lost, it sets the flag and cuts the holder's
 // connection, which rolls the work back and lets the next holder in.
 class Watchdog {
  public:
-  Watchdog(detail::Pool& pool, detail::Connection& holder, std::int64_t token, const LeaseOptions& options,
-           std::atomic<bool>& lost)
-      : pool_(pool), token_(token), options_(options), thread_([this, &holder, &lost] {
-          if (keep_until_stopped()) return;
-          lost = true;
+  Watchdog(detail::Runtime& runtime, detail::Connection& holder, std::int64_t token,
+           const LeaseOptions& options)
+      : pool_(runtime.renewals),
+        token_(token),
+        options_(options),
+        renewal_time_(std::min(options.ttl / 3, runtime.retrier.policy().deadline)),
+        thread_([this, &holder] {
+          keep_until_stopped_or_lost();
+          const std::lock_guard lock(mutex_);
+          if (stopping_) return;
+          lost_ = true;
           holder.cut();
         }) {}
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
 
   ~Watchdog() {
-    {
-      const std::lock_guard lock(mutex_);
-      stopping_ = true;
-    }
-    stop_.notify_one();
+    stop();
     thread_.join();
   }
 
+  // Once this returns, the flag and the holder's connection are left alone. It does not wait for a renewal.
+  void stop() {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    stop_.notify_one();
+  }
+
+  [[nodiscard]] const std::atomic<bool>& lost() const { return lost_; }
+
  private:
-  bool keep_until_stopped() {
+  void keep_until_stopped_or_lost() {
     const Deadline hold_ends = Clock::now() + options_.max_hold;
     Deadline lapses = std::min(hold_ends, Clock::now() + options_.ttl);
     Duration pause = options_.ttl / 3;
     while (!stopped_before(std::min(lapses, Clock::now() + pause))) {
       const Deadline sent = Clock::now();
-      if (sent >= lapses) return false;
+      if (sent >= lapses) return;
       try {
-        if (!renew(lapses)) return false;
+        if (!renew(std::min(lapses, sent + renewal_time_))) return;
         lapses = std::min(hold_ends, sent + options_.ttl);
         pause = options_.ttl / 3;
       } catch (const std::exception&) {
         pause = options_.ttl / 20;  // the lease stands until it lapses
       }
     }
-    return true;
   }
 
   bool renew(Deadline deadline) {
@@ -73,6 +83,8 @@ class Watchdog {
   detail::Pool& pool_;
   const std::int64_t token_;
   const LeaseOptions options_;
+  const Duration renewal_time_;  // leaves time to try again on a new connection
+  std::atomic<bool> lost_{false};
   std::mutex mutex_;
   std::condition_variable stop_;
   bool stopping_ = false;
@@ -89,7 +101,7 @@ class Tenure {
 
   ~Tenure() {
     if (!token_) return;
-    if (working_) finish_work();
+    finish_work();
     loan_.roll_back();
     try {
       const Call release{"SELECT purse.release_lease($1)", {detail::number(token_)}, Effect::reads};
@@ -114,27 +126,29 @@ class Tenure {
 
   [[nodiscard]] std::int64_t token() const { return token_.value(); }
 
-  // While the caller's work runs, the watchdog takes the place of the deadline.
-  detail::Connection& start_work() {
+  // While the caller's work runs, the watchdog takes the place of the deadline. Returns its flag.
+  const std::atomic<bool>& start_work() {
+    watchdog_ = std::make_unique<Watchdog>(runtime_, loan_.connection(), token(), options_);
     working_ = true;
     loan_.set_deadline(Clock::now() + options_.max_hold + runtime_.retrier.policy().deadline);
-    return loan_.connection();
+    return watchdog_->lost();
   }
 
-  void commit() {
-    finish_work();
-    loan_.commit("", "SELECT purse.pin_lease(" + std::to_string(token()) + "); ");
-  }
-
- private:
   void finish_work() {
-    working_ = false;
+    if (!std::exchange(working_, false)) return;
+    watchdog_->stop();
     deadline_ = Clock::now() + runtime_.retrier.policy().deadline;
     loan_.set_deadline(deadline_);
   }
 
+  detail::Connection& connection() { return loan_.connection(); }
+
+  void commit() { loan_.commit("", "SELECT purse.pin_lease(" + std::to_string(token()) + "); "); }
+
+ private:
   detail::Runtime& runtime_;
   const LeaseOptions options_;
+  std::unique_ptr<Watchdog> watchdog_;  // joined last, so that a renewal that hangs keeps nothing locked
   Loan loan_;
   Deadline deadline_;
   std::optional<std::int64_t> token_;
@@ -178,17 +192,16 @@ void Client::with_lease(const std::vector<std::string>& names, const LeaseOption
   check_range("max_hold", options.max_hold, Duration(1), 90);
   const std::unique_ptr<Tenure> tenure = acquire(*runtime_, names, options);
 
-  std::atomic<bool> lost{false};
+  const std::atomic<bool>& lost = tenure->start_work();
   try {
-    detail::Connection& connection = tenure->start_work();
-    const Watchdog watchdog(runtime_->renewals, connection, tenure->token(), options, lost);
     // To libpqxx this is no transaction, so the work has no commit() that would pass by the second pin.
-    const auto statements = connection.open_statements();
+    const auto statements = tenure->connection().open_statements();
     Lease lease(statements.get(), tenure->token(), &lost);
     work(lease);
   } catch (...) {
     if (!lost) throw;
   }
+  tenure->finish_work();
   if (lost) throw LeaseLost("the lease was lost, and its transaction rolled back");
 
   try {

@@ -117,6 +117,30 @@ TEST_F(WithLease, a_server_that_goes_silent_loses_it_and_unblocks_the_work) {
                     [&](purse::Lease& lease) { EXPECT_EQ(lease.get_wallet(user)->balance, 10'000); });
 }
 
+TEST_F(WithLease, a_renewal_that_hangs_is_made_again) {
+  const auto work = [&](purse::Lease& lease) {
+    wait_until([&] { return proxy.struck(); });
+    const int before = proxy.connections;
+    wait_until([&] { return lease.lost() || proxy.connections > before; });
+    lease.place_order(order());
+  };
+  proxy.arm(Fault::silence_reply, "renew_lease");
+  purse::Client(proxy.conninfo(), options()).with_lease({name}, {3s, 4s}, work);
+  EXPECT_EQ(balance(), 3'000);
+}
+
+TEST_F(WithLease, a_renewal_that_hangs_does_not_hold_up_the_commit) {
+  const auto work = [&](purse::Lease& lease) {
+    lease.place_order(order());
+    wait_until([&] { return proxy.struck(); });
+  };
+  proxy.arm(Fault::silence_reply, "renew_lease");
+  purse::Client proxied(proxy.conninfo(), options(10, 1s));
+  expect_to_end_by(3s + 1s, [&] { proxied.with_lease({name}, {3s, 9s}, work); });
+  EXPECT_EQ(balance(), 3'000);
+  EXPECT_FALSE(held());
+}
+
 TEST_F(WithLease, work_that_hangs_loses_it_at_max_hold) {
   const auto work = [&](purse::Lease& lease) {
     wait_until([&] { return lease.lost(); });

@@ -72,8 +72,9 @@ class DecidedOrder {
   }
 
   std::optional<Wallet> read(Loan& loan, bool lock) const {
-    return detail::to_wallet(lock ? loan.begin(detail::lock_wallet_call(intent_.user_id, intent_.asset))
-                                  : loan.run(detail::get_wallet_call(intent_.user_id, intent_.asset)));
+    return detail::to_wallet(
+        lock ? loan.begin(detail::lock_wallet_call(intent_.user_id, intent_.asset), loan.deadline())
+             : loan.run(detail::get_wallet_call(intent_.user_id, intent_.asset)));
   }
 
   Receipt send_or_replay(Loan& loan) {

@@ -120,8 +120,10 @@ class Tenure {
     token_ = detail::to_number(loan_.run({"SELECT purse.acquire_lease($1, $2, $3)",
                                           {names, detail::interval(wait), detail::interval(options_.ttl)},
                                           Effect::reads}));
-    if (token_) loan_.begin({"SELECT purse.pin_lease($1)", {detail::number(token_)}, Effect::reads});
-    return token_.has_value();
+    if (!token_) return false;
+    loan_.begin({"SELECT purse.pin_lease($1)", {detail::number(token_)}, Effect::reads},
+                Clock::now() + options_.max_hold);
+    return true;
   }
 
   [[nodiscard]] std::int64_t token() const { return token_.value(); }

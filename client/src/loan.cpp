@@ -2,6 +2,7 @@
 #include "loan.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace purse::detail {
 namespace {
@@ -61,10 +62,14 @@ pqxx::result Loan::run(const Call& call, const std::string& preamble) {
   }
 }
 
-pqxx::result Loan::begin(const Call& call) {
+pqxx::result Loan::begin(const Call& call, Deadline abandoned) {
   in_transaction_ = true;
+  // The extra second lets the client be the one that gives up, when it can.
+  const Duration left = std::chrono::ceil<Duration>(abandoned - Clock::now()) + Duration(1'000);
+  const Duration idle = std::clamp(left, Duration(1), Duration(std::numeric_limits<std::int32_t>::max()));
   // At a higher level, a wait for a lock ends in a serialization failure.
-  return run(call, "BEGIN ISOLATION LEVEL READ COMMITTED; ");
+  return run(call, "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = " +
+                       std::to_string(idle.count()) + "; ");
 }
 
 void Loan::commit(const std::string& idem_key, const std::string& preamble) {

@@ -21,11 +21,13 @@ class Loan {
   // Outside begin() and commit(), the call commits by itself.
   pqxx::result run(const Call& call, const std::string& preamble = {});
 
-  // Opens a transaction and runs its first call, in one round trip.
-  pqxx::result begin(const Call& call);
+  // Opens a transaction and runs its first call, in one round trip. The server ends the transaction if it
+  // then hears nothing until `abandoned`: a host that is cut off would otherwise keep its locks for hours.
+  pqxx::result begin(const Call& call, Deadline abandoned);
   void commit(const std::string& idem_key, const std::string& preamble = {});
   void roll_back() noexcept;
 
+  [[nodiscard]] Deadline deadline() const { return deadline_; }
   void set_deadline(Deadline deadline);
   Connection& connection() { return *connection_; }
 

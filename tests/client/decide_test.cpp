@@ -114,6 +114,16 @@ TEST_F(DecideOrder, a_wallet_that_stays_held_is_busy) {
   EXPECT_EQ(app.decide_order(intent(), half, Strategy::serialised).value().status, Status::busy);
 }
 
+TEST_F(DecideOrder, the_server_frees_the_wallet_of_a_caller_that_vanished) {
+  const auto vanish = [&](const purse::Wallet& wallet) {
+    proxy.silent = true;
+    return half(wallet);
+  };
+  purse::Client proxied(proxy.conninfo(), options(1, 2s));
+  EXPECT_THROW(proxied.decide_order(intent(), vanish, Strategy::serialised), purse::Unreachable);
+  EXPECT_EQ(client.place_order(order()).balance, 3'000);
+}
+
 class EitherStrategy : public DecideOrder, public testing::WithParamInterface<Strategy> {};
 
 TEST_P(EitherStrategy, no_order_or_an_exception_writes_nothing_and_frees_the_wallet) {

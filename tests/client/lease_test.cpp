@@ -117,6 +117,18 @@ TEST_F(WithLease, a_server_that_goes_silent_loses_it_and_unblocks_the_work) {
                     [&](purse::Lease& lease) { EXPECT_EQ(lease.get_wallet(user)->balance, 10'000); });
 }
 
+TEST_F(WithLease, the_server_frees_the_names_of_a_holder_that_vanished) {
+  const auto vanish = [&](purse::Lease& lease) {
+    lease.place_order(order());
+    proxy.silent = true;
+    wait_until([&] { return lease.lost(); });
+  };
+  EXPECT_THROW(purse::Client(proxy.conninfo(), options()).with_lease({name}, {3s, 1s, 1s}, vanish),
+               purse::LeaseLost);
+  client.with_lease({name}, {20s},
+                    [&](purse::Lease& lease) { EXPECT_EQ(lease.place_order(order()).balance, 3'000); });
+}
+
 TEST_F(WithLease, a_renewal_that_hangs_is_made_again) {
   const auto work = [&](purse::Lease& lease) {
     wait_until([&] { return proxy.struck(); });

@@ -86,7 +86,7 @@ enum class Strategy {
 struct LeaseOptions {
   Duration wait{3'000};       // for the names; then Contended
   Duration ttl{5'000};        // how long the lease outlives a holder that died
-  Duration max_hold{60'000};  // the watchdog gives the lease up after this long
+  Duration max_hold{60'000};  // the limit for the work, and for a holder that is paused or cut off
 };
 
 // The transaction that with_lease runs its function in.

@@ -55,10 +55,11 @@ void check(const Order& order) {
   if (order.expected_version) throw InvalidArgument("expected_version cannot be used in a batch");
 }
 
-// A bad value, a key held elsewhere, or a constraint or trigger of the user's.
+// A bad value, one beyond the server's limits, a key held elsewhere, or a constraint or trigger of the
+// user's.
 bool may_be_one_orders_fault(const Error& error) {
   const std::string kind = error.sqlstate().substr(0, 2);
-  return kind == "22" || kind == "23" || kind == "P0" || error.sqlstate() == "55P03";
+  return kind == "22" || kind == "23" || kind == "54" || kind == "P0" || error.sqlstate() == "55P03";
 }
 
 }  // namespace

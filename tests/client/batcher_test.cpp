@@ -88,6 +88,18 @@ TEST_F(Batcher, a_bad_argument_fails_only_its_own_order) {
   EXPECT_EQ(balance(), 10'000 - 40);
 }
 
+TEST_F(Batcher, details_too_deep_for_the_server_fail_only_their_own_order) {
+  purse::Client proxied(gated, options());
+  purse::Batcher batcher(proxied, one_sender);
+  close_gate(batcher);
+  const std::string nested = std::string(200'000, '[') + std::string(200'000, ']');
+  auto deep = batcher.submit({fund(own("deep")), 1, own("deep"), "h", "points", nested});
+  Futures others = submit(batcher, 5, user);
+  open_gate();
+  expect_ok(others);
+  EXPECT_EQ(thrown_by<purse::Error>([&] { deep.get(); }).sqlstate(), "54001");
+}
+
 TEST_F(Batcher, a_stuck_wallet_holds_up_only_its_own_orders) {
   Blocker blocker(fund(own("stuck")));
   purse::Client app(patient, options(100'000));

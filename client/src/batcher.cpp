@@ -138,10 +138,13 @@ class Batcher::Impl {
         return now <= last_start(pending);
       };
       const auto late = std::stable_partition(due.begin(), due.end(), in_time);
-      std::for_each(late, due.end(), [this](Pending& pending) { give_up(pending); });
+      std::for_each(late, due.end(), [this](Pending& pending) {
+        leave_retry_lane(pending);
+        give_up(pending);
+      });
       due.erase(late, due.end());
       Batch batch = take(due);
-      due_retries_ = due.size();
+      for (const Pending& pending : batch) leave_retry_lane(pending);
       send(batch, retry_lock_wait);
     }
   }
@@ -233,16 +236,33 @@ class Batcher::Impl {
 
   void retry(Pending& pending, const Setback& setback) {
     pending.setback = setback;
-    std::unique_lock lock(mutex_);
-    const bool full = paused_.size() + due_retries_ >= options_.max_queued;
-    lock.unlock();
+    if (!enter_retry_lane(pending)) return give_up(pending);
     const auto pause =
-        full ? std::nullopt
-             : runtime_.retrier.plan_retry(pending.progress, setback, pending.order.idem_key, batch_time_);
-    if (!pause) return give_up(pending);
-    lock.lock();
+        runtime_.retrier.plan_retry(pending.progress, setback, pending.order.idem_key, batch_time_);
+    if (!pause) {
+      leave_retry_lane(pending);
+      return give_up(pending);
+    }
+    const std::lock_guard lock(mutex_);
     paused_.emplace(Clock::now() + *pause, std::move(pending));
     paused_changed_.notify_one();
+  }
+
+  // A user gets no more places than stay free, so that a stuck wallet leaves room for the others.
+  bool enter_retry_lane(const Pending& pending) {
+    const std::lock_guard lock(mutex_);
+    const auto user = retrying_by_user_.find(pending.order.user_id);
+    const std::size_t own = user == retrying_by_user_.end() ? 0 : user->second;
+    if (own >= options_.max_queued - retrying_) return false;
+    ++retrying_by_user_[pending.order.user_id];
+    ++retrying_;
+    return true;
+  }
+
+  void leave_retry_lane(const Pending& pending) {
+    const std::lock_guard lock(mutex_);
+    if (--retrying_by_user_[pending.order.user_id] == 0) retrying_by_user_.erase(pending.order.user_id);
+    --retrying_;
   }
 
   void give_up(Pending& pending) {
@@ -283,15 +303,16 @@ class Batcher::Impl {
   detail::Runtime& runtime_;
   const BatcherOptions options_;
   const Duration batch_time_;
-  std::atomic<std::size_t> due_retries_{0};  // taken from paused_, and waiting for a batch
-  std::atomic<bool> reachable_{true};        // as the latest batch found the server
+  std::atomic<bool> reachable_{true};  // as the latest batch found the server
 
-  std::mutex mutex_;  // guards the queues, the count and the flags
+  std::mutex mutex_;  // guards the queues, the counts and the flags
   std::vector<Lane> lanes_;
   std::multimap<Deadline, Pending> paused_;  // the retry lane, by the end of the pause
   std::condition_variable paused_changed_;
   std::condition_variable room_;
-  std::size_t queued_ = 0;  // in all lanes but the retry lane
+  std::size_t queued_ = 0;    // in all lanes but the retry lane
+  std::size_t retrying_ = 0;  // paused, or due and waiting for a batch
+  std::map<std::string, std::size_t> retrying_by_user_;
   bool stopping_ = false;
   bool lanes_stopped_ = false;
 

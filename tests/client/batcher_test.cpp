@@ -127,6 +127,26 @@ TEST_F(Batcher, a_stuck_wallet_cannot_fill_the_queue) {
   EXPECT_EQ(balance(own("stuck")), 10'000 - statuses[Status::ok]);
 }
 
+TEST_F(Batcher, a_stuck_wallet_leaves_room_for_other_users_retries) {
+  Blocker blocker(fund(own("stuck")));
+  Blocker passing(user);
+  purse::Options slow = options();
+  slow.retry.first_backoff = slow.retry.max_backoff = 1s;
+  purse::Client app("", slow);
+  purse::Batcher batcher(app, {8, 8, 1});
+  submit(batcher, 20, own("stuck"));
+  auto other = batcher.submit(order());
+  wait_until([&] {
+    const auto seen = retries();
+    return ready(other) || std::any_of(seen.begin(), seen.end(), [&](const purse::Retry& retry) {
+             return retry.idem_key == own("order");
+           });
+  });
+  passing.release();
+  EXPECT_EQ(other.get().status, Status::ok);
+  blocker.release();
+}
+
 TEST_F(Batcher, a_key_that_another_transaction_holds_holds_up_only_its_own_order) {
   Session holder;
   holder.run("BEGIN; SELECT place_order('" + fund(own("other")) + "'::text, 1, '" + own("held") + "', 'h')");

@@ -100,7 +100,12 @@ class Batcher::Impl {
       give_up(pending);
       return future;
     }
-    lane.queue.push_back(std::move(pending));
+    // An order that waited for room goes ahead of those that overtook it, whose batches may end too late for
+    // it.
+    const auto older = std::find_if(lane.queue.rbegin(), lane.queue.rend(), [&](const Pending& other) {
+      return other.progress.deadline <= pending.progress.deadline;
+    });
+    lane.queue.insert(older.base(), std::move(pending));
     ++queued_;
     lock.unlock();
     lane.changed.notify_one();

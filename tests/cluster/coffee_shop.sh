@@ -44,6 +44,7 @@ tap_like "too few points is 402" "$(post /users/42/orders o2 "$mocha")" 'insuffi
 tap_like "a stranger's order is 404" "$(post /users/44/orders o3 "$mocha")" 'unknown_wallet.* 404$'
 
 tap_like "part of an order is refunded" "$(post "/users/42/orders/$id/refunds" r1 '{"amount": 200}')" '"balance":500.* 201$'
+tap_like "a misspelt amount is 400" "$(post "/users/42/orders/$id/refunds" r2 '{"amout": 1}')" 'amount.* 400$'
 tap_like "then the rest" "$(post "/users/42/orders/$id/refunds" r2 '{}')" '"amount":1000.* 201$'
 tap_like "and no more" "$(post "/users/42/orders/$id/refunds" r3 '{}')" 'exceeds_order.* 422$'
 tap_like "nobody refunds another's order" "$(post "/users/43/orders/$id/refunds" r4 '{}')" 'unknown_order.* 404$'

@@ -119,7 +119,7 @@ purse::Receipt top_up(purse::Client& client, const Request& request) {
 purse::Receipt refund(purse::Client& client, const Request& request) {
   purse::Refund refund{request.matches[1], std::stoll(request.matches[2]), key_of(request)};
   const json body = body_of(request);
-  if (body.contains("amount")) refund.amount = whole_number(body, "amount", max_amount);
+  if (!body.empty()) refund.amount = whole_number(body, "amount", max_amount);
   return client.refund_order(refund);
 }
 

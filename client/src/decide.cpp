@@ -60,7 +60,7 @@ class DecidedOrder {
     try {
       decision = decide_(*wallet);
       if (decision && decision->amount < 1) throw InvalidArgument("amount must be at least 1", "22023");
-    } catch (const std::exception&) {
+    } catch (...) {
       if (auto first = replay(loan, wallet->version)) return first;
       throw;
     }

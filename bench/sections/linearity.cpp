@@ -1,5 +1,7 @@
 // The sections that show a cost not to grow: with the calls in a transaction, the credits in a
 // wallet, or the calls that a backend has served.
+#include <algorithm>
+
 #include "driver/rounds.h"
 #include "sections/sections.h"
 
@@ -24,6 +26,17 @@ Figures time_one_transaction(const Options& options, std::int64_t calls, const L
   books.check_totals({calls, calls});
   books.audit();
   return {{"load", load.name}, {"calls", calls}, {"elapsed", elapsed}, {"locks", locks}};
+}
+
+// The loops are short because PostgreSQL 15 keeps 24 bytes for each COMMIT of any write until a DO block
+// ends.
+void commit_each_order(Connection& database, std::int64_t first, std::int64_t last) {
+  constexpr std::int64_t loop = 1'000;
+  for (; first <= last; first += loop) {
+    database.run("DO $$ BEGIN FOR n IN " + std::to_string(first) + ".." +
+                 std::to_string(std::min(first + loop - 1, last)) + " LOOP PERFORM " +
+                 nth_order(wallet_count) + "; COMMIT; END LOOP; END $$");
+  }
 }
 
 Figures memory_after(Connection& database, std::int64_t calls) {
@@ -62,7 +75,7 @@ void run_credits(const Options& options, Results& results) {
   run_rounds(options, results, "credits", cases);
 }
 
-// The calls come from a loop in the server, each in a transaction of its own. This section times
+// The calls come from loops in the server, each in a transaction of its own. This section times
 // nothing, so its commits do not wait for the disk.
 void run_memory(const Options& options, Results& results) {
   constexpr int steps = 5;
@@ -72,8 +85,7 @@ void run_memory(const Options& options, Results& results) {
   database.run("SET synchronous_commit = off");
   memory_after(database, 0);  // this query fills caches of its own
   for (std::int64_t calls = step; calls <= step * steps; calls += step) {
-    database.run("DO $$ BEGIN FOR n IN " + std::to_string(calls - step + 1) + ".." + std::to_string(calls) +
-                 " LOOP PERFORM " + nth_order(wallet_count) + "; COMMIT; END LOOP; END $$");
+    commit_each_order(database, calls - step + 1, calls);
     Figures figures{{"case", std::to_string(calls)}};
     figures.update(memory_after(database, calls));
     results.write("memory", figures);

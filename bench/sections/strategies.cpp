@@ -12,7 +12,7 @@ namespace bench {
 namespace {
 
 constexpr int clients = 8;
-constexpr Effort effort{3, 1, 0.8};  // the long warm-up lets wallets turn hot
+constexpr Effort effort{7, 1, 0.8};  // the long warm-up lets wallets turn hot
 
 // A call overlaps with about one call of each other client. Short runs correct that first guess.
 Load load_with_conflicts(const Options& options, int percent) {

@@ -1,14 +1,13 @@
 # The PGXS build of the extension. The top Makefile runs it from a folder under build/, and sets $(version).
 
 root := ../..
-sources := $(sort $(wildcard $(root)/extension/core/*.cpp $(root)/extension/pg/*.cpp))
-sql_parts := $(sort $(wildcard $(root)/sql/schema/*.sql)) $(sort $(wildcard $(root)/sql/api/*.sql))
+sources := $(sort $(wildcard $(root)/extension/*/*.cpp))
+updates := $(notdir $(wildcard $(root)/sql/updates/*--$(version)))
 
 MODULE_big = pg_purse
 OBJS = $(sources:$(root)/extension/%.cpp=%.o)
 EXTENSION = pg_purse
-DATA_built = pg_purse--$(version).sql
-DATA = $(wildcard $(root)/sql/updates/*.sql)
+DATA_built = $(patsubst %,pg_purse--%.sql,$(version) $(updates))
 
 # The server's headers are system headers here, so that warnings are about our code only.
 PG_CPPFLAGS = -I$(root)/extension -isystem $(shell $(PG_CONFIG) --includedir-server) -idirafter compat
@@ -48,9 +47,9 @@ pg_purse.control: $(root)/extension/pg_purse.control
 	cp $< $@
 
 # The folders are prerequisites so that removing a file also rebuilds.
-$(shlib): $(wildcard $(root)/extension/core $(root)/extension/pg)
+$(shlib): $(sort $(dir $(sources)))
 
-$(DATA_built): $(sql_parts) $(wildcard $(root)/sql/schema $(root)/sql/api)
-	printf '%s\n' '\echo Use "CREATE EXTENSION pg_purse" to load this file. \quit' | awk 1 - $(sql_parts) >$@
+$(DATA_built): pg_purse--%.sql: $(root)/scripts/join-sql $(wildcard $(root)/sql/* $(root)/sql/*/* $(root)/sql/*/*/*)
+	$< $* >$@
 
 -include $(OBJS:.o=.d)

@@ -43,10 +43,6 @@ COMMENT ON COLUMN purse.due_expiry.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.due_expiry.amount IS 'What expired.';
 COMMENT ON COLUMN purse.due_expiry.expired_at IS 'The moment, which will be the date of its entry.';
 
-CREATE OR REPLACE FUNCTION purse.is_hot(user_id text, asset text) RETURNS boolean
-AS 'MODULE_PATHNAME', 'purse_is_hot' LANGUAGE c STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION purse.is_hot(text, text) IS 'Internal: the hot column of purse.wallets.';
-
 -- OFFSET 0 keeps the planner from repeating each subquery for every use of its result.
 CREATE OR REPLACE VIEW purse.wallets AS
 SELECT w.user_id, w.asset,

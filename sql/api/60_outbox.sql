@@ -1,10 +1,5 @@
 -- The consumers' side of the outbox. sql/schema/40_outbox.sql says how events get there.
 
-CREATE OR REPLACE FUNCTION purse.await_writers() RETURNS void
-AS 'MODULE_PATHNAME', 'purse_await_writers' LANGUAGE c;
-COMMENT ON FUNCTION purse.await_writers IS
-  'Internal: waits for the transactions that have read the list of consumers, without holding up new ones.';
-
 -- A request for a table lock makes every later verb queue behind it. So outwait the slow transactions first, and
 -- then ask only briefly. The tries grow longer, to get in between large batches that overlap.
 CREATE OR REPLACE FUNCTION purse.lock_consumers() RETURNS void

@@ -3,6 +3,10 @@
 CREATE SCHEMA purse;
 COMMENT ON SCHEMA purse IS 'Everything of pg_purse but its verbs.';
 
+-- For the functions that everyone may call. The rest of what is in it is closed one by one.
+REVOKE ALL ON SCHEMA purse FROM PUBLIC;
+GRANT USAGE ON SCHEMA purse TO PUBLIC;
+
 CREATE TYPE purse.status AS ENUM (
   'ok', 'insufficient_funds', 'unknown_wallet', 'wallet_frozen', 'duplicate_order', 'unknown_order',
   'exceeds_order', 'wrong_order_state', 'unknown_recipient', 'key_conflict', 'stale_version', 'busy',

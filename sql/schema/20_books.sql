@@ -170,10 +170,3 @@ COMMENT ON COLUMN purse.later_credit.expires_at IS 'When it expires.';
 COMMENT ON COLUMN purse.later_credit.remaining IS 'What is neither spent nor held.';
 COMMENT ON COLUMN purse.later_credit.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.later_credit.asset IS 'The wallet''s asset.';
-
-SELECT pg_catalog.pg_extension_config_dump('purse.wallet', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.entry_id', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.entry', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.order_state', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.order_ref', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.later_credit', '');

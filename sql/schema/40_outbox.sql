@@ -27,6 +27,3 @@ COMMENT ON COLUMN purse.event.position IS
 COMMENT ON COLUMN purse.event.created_at IS 'When the entry was booked.';
 COMMENT ON COLUMN purse.event.consumer IS 'The subscriber.';
 COMMENT ON COLUMN purse.event.user_id IS 'The entry''s user.';
-
-SELECT pg_catalog.pg_extension_config_dump('purse.consumer', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.event', '');

@@ -22,6 +22,3 @@ COMMENT ON COLUMN purse.lease.expires_at IS 'When the lease lapses unless it is 
 COMMENT ON COLUMN purse.lease.name_count IS
   'How many names the lease took. With fewer rows left it is lost, even if the clock steps back.';
 COMMENT ON COLUMN purse.lease.name IS 'The leased name, compared byte for byte.';
-
-SELECT pg_catalog.pg_extension_config_dump('purse.lease', '');
-SELECT pg_catalog.pg_extension_config_dump('purse.lease_token', '');

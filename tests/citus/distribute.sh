@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # purse.distribute() on books that are in use, and again after a worker is added.
 set -euo pipefail
-# shellcheck source=tests/citus/lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/citus.sh
+source "$(dirname "$0")/../lib/citus.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 
 books() {
   local view
@@ -94,8 +94,8 @@ quietly cluster_sql coordinator "CREATE ROLE stranger LOGIN"
 tap_like a_stranger_cannot_order_on_a_worker \
   "$(cluster_psql worker3 -U stranger -c "SELECT place_order(7, 1, 'theft', 'h')" 2>&1)" 'permission denied'
 
-# An update script repeats sql/api on every node.
-sed 's/@extschema@/public/g; s|MODULE_PATHNAME|pg_purse|' "$PURSE_ROOT"/sql/api/*.sql |
+# An update script repeats the API on every node.
+"$PURSE_ROOT/scripts/join-sql" api | sed 's/@extschema@/public/g; s|MODULE_PATHNAME|pg_purse|' |
   install -m 644 /dev/stdin "$("$(cluster_bin coordinator)/pg_config" --sharedir)/extension/pg_purse--$(
     sql "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'")--next.sql"
 before=$(books)

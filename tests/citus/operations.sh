@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Leases, the outbox, maintain, reconcile, settlement and grants on sharded books.
 set -euo pipefail
-# shellcheck source=tests/citus/lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/citus.sh
+source "$(dirname "$0")/../lib/citus.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 
 need_packages postgresql-15-plpgsql-check
 

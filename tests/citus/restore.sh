@@ -2,10 +2,10 @@
 # A dump of sharded books goes into another cluster as docs/backup.md describes, or by way of a single server. Either
 # way the new workers give out none of the restored ids.
 set -euo pipefail
-# shellcheck source=tests/citus/lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/citus.sh
+source "$(dirname "$0")/../lib/citus.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 
 # top_up DATABASE PREFIX KEY_FORMAT: a routed credit for each of 12 users with that prefix, who are on both workers.
 top_up() {

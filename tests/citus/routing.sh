@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Where a call runs, how it waits, and that a call which spans workers commits on all of them or on none.
 set -euo pipefail
-# shellcheck source=tests/citus/lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/citus.sh
+source "$(dirname "$0")/../lib/citus.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 
 calls_by_node() {
   local node

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # A call on sharded books means what it would on one server, whatever the caller's session and statement.
 set -euo pipefail
-# shellcheck source=tests/citus/lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/citus.sh
+source "$(dirname "$0")/../lib/citus.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 
 # expiry_of USER SETTINGS STATEMENT: run the statement, which credits that user, and print the expiry in UTC.
 expiry_of() {
@@ -57,8 +57,8 @@ tap_is a_call_can_stand_beside_the_callers_own_table \
 tap_like a_notification_beside_a_call_reaches_its_listener \
   "$(sql "LISTEN paid; SELECT status, pg_notify('paid', 'eve') FROM credit_wallet('eve', 1, 'c')")" 'payload "eve"'
 
-# An update script repeats sql/api on every node.
-sed 's/@extschema@/public/g; s|MODULE_PATHNAME|pg_purse|' "$PURSE_ROOT"/sql/api/*.sql |
+# An update script repeats the API on every node.
+"$PURSE_ROOT/scripts/join-sql" api | sed 's/@extschema@/public/g; s|MODULE_PATHNAME|pg_purse|' |
   install -m 644 /dev/stdin "$("$(cluster_bin coordinator)/pg_config" --sharedir)/extension/pg_purse--$(
     sql "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'")--next.sql"
 quietly cluster_sql coordinator "ALTER EXTENSION pg_purse UPDATE TO next"

@@ -2,10 +2,10 @@
 # The seeded workload and its audit on sharded books: undisturbed, through shard moves, and through a killed worker.
 # SEED picks the first seed.
 set -euo pipefail
-# shellcheck source=tests/citus/lib.sh
-source "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/citus.sh
+source "$(dirname "$0")/../lib/citus.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 # shellcheck source=scripts/lib/cmake.sh
 source "$PURSE_ROOT/scripts/lib/cmake.sh"
 

@@ -4,7 +4,7 @@
 set -euo pipefail
 source scripts/lib/cluster.sh
 source scripts/lib/cmake.sh
-source scripts/lib/tap.sh
+source tests/lib/tap.sh
 
 program=$(cmake_program client_load)
 cluster_create primary

@@ -3,7 +3,7 @@
 set -euo pipefail
 source scripts/lib/cluster.sh
 source scripts/lib/cmake.sh
-source scripts/lib/tap.sh
+source tests/lib/tap.sh
 need_packages curl
 
 program=$(cmake_program coffee_shop)

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Turning hot is logged once, on one line whatever the user's id holds, and each database has its own figures.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 cluster_create main "log_line_prefix = 'prefix '" || exit
 log=$(cluster_log main)

@@ -2,8 +2,8 @@
 # 100,000 calls in one transaction neither fill the lock table nor get dearer as they go. Cost is counted in
 # buffers, which do not depend on the machine.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 # The smallest lock table that PostgreSQL allows: some hundreds of locks.
 cluster_create main "max_locks_per_transaction = 10" "max_connections = 10" "autovacuum = off" || exit

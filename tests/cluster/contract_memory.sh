@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # A backend's memory stays flat over many calls, errors, cancels and waits.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 # Autovacuum is off because new statistics make the backend plan again, and plans differ in size.
 cluster_create main "autovacuum = off" "synchronous_commit = off" "log_min_messages = fatal" || exit

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The verbs keep their contract when a user's trigger sends their reads and writes through SQL.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 cluster_create main "track_functions = pl" && force_sql_path || exit
 

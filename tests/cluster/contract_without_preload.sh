@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Without shared_preload_libraries every verb and purse.lock_wait work, and the statistics say what to set.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 cluster_create main "shared_preload_libraries = ''" || exit
 check_public_contract "without preloading"

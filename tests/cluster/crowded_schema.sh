@@ -2,7 +2,7 @@
 # Installing beside a user's own functions neither fails nor binds to them.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
+source tests/lib/tap.sh
 
 cluster_create main
 cluster_psql main <<'SQL'

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # A plain pg_dump, restored on another server, keeps everything.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/copies.sh
-source "$(dirname "$0")/lib/copies.sh"
+# shellcheck source=tests/lib/copies.sh
+source "$(dirname "$0")/../lib/copies.sh"
 
 create_server original
 fill original

@@ -3,8 +3,8 @@
 # A hot wallet's WAL is held back, from the disk or from a synchronous standby, and then the server is killed.
 # ROUNDS=N repeats both.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 witness=$(cmake_program purse_witness)
 wallets=0

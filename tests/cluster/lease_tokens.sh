@@ -2,7 +2,7 @@
 # A lease stays held, and tokens keep rising, across a crash, a dump and restore, and a failover.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
+source tests/lib/tap.sh
 
 cluster_create main "autovacuum = off"
 

@@ -3,8 +3,8 @@
 # long wherever something else must end them, so a missed wake-up fails the test instead of slowing it.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
-source tests/cluster/libsessions.sh
+source tests/lib/tap.sh
+source tests/lib/sessions.sh
 need_packages pgbouncer
 
 cluster_create main "shared_preload_libraries = ''"

@@ -2,8 +2,8 @@
 # purse.maintain, called by a role with 'admin' access.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
-source tests/cluster/libsessions.sh
+source tests/lib/tap.sh
+source tests/lib/sessions.sh
 
 cluster_create main
 sql() { cluster_sql main "$1"; }

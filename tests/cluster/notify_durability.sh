@@ -2,8 +2,8 @@
 # A transaction that notifies commits as usual, so no listener hears of an order before it is durable.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
-source tests/cluster/libsessions.sh
+source tests/lib/tap.sh
+source tests/lib/sessions.sh
 
 cluster_create main
 cluster_sql main "SELECT credit_wallet('ann', 1000, 'ann')" >/dev/null

@@ -3,8 +3,8 @@
 # which flush_after_unlock has made an order visible but not yet durable.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
-source tests/cluster/libsessions.sh
+source tests/lib/tap.sh
+source tests/lib/sessions.sh
 
 cluster_create main "autovacuum = off"
 sql() { cluster_sql main "$1"; }

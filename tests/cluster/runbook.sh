@@ -2,8 +2,8 @@
 # The queries of docs/operations.md, as they stand there, give the answers that its advice rests on.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
-source tests/cluster/libsessions.sh
+source tests/lib/tap.sh
+source tests/lib/sessions.sh
 
 # documented WORD: run the paragraph of SQL that has this word.
 documented() {

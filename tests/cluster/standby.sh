@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # On a standby, reads work and everything that would write raises 25006.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 create_server primary "synchronous_commit = remote_apply"
 add_synchronous_standby standby primary

@@ -3,8 +3,8 @@
 set -euo pipefail
 # shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 cd "$CLUSTER_ROOT"
 
 printf '%s\n' '\echo read .psqlrc' >.psqlrc

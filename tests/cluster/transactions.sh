@@ -2,8 +2,8 @@
 # Verbs follow their transaction through savepoints, and through two-phase commit with a crash between the phases.
 # The seeded workload mixes both into everything else.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 # order USER AMOUNT KEY: the receipt in brief.
 order() {

@@ -2,8 +2,8 @@
 # The seeded workload while its statements are cancelled and its backends terminated at random.
 # ROUNDS=N is how many times twenty cancels are followed by a termination.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/../cluster/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 create_server main
 start_workload "$(cluster_conninfo main)"

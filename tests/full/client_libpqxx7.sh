@@ -4,7 +4,7 @@ set -euo pipefail
 source scripts/lib/cluster.sh
 source scripts/lib/cmake.sh
 source scripts/lib/conda.sh
-source scripts/lib/tap.sh
+source tests/lib/tap.sh
 
 prefix=$(libpqxx7_prefix) || {
   (($? == 3)) || exit 1

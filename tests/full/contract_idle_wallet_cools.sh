@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # A hot wallet cools by itself once it is left alone, which takes a real minute.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/../cluster/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 cluster_create main || exit
 sql "SELECT credit_wallet('ann', 1, 'fund');

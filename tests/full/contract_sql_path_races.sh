@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The races of the verbs end the same way when a user's trigger sends their reads and writes through SQL.
 set -uo pipefail
-# shellcheck source=tests/cluster/lib_contract.sh
-source "$(dirname "$0")/../cluster/lib_contract.sh"
+# shellcheck source=tests/lib/contract.sh
+source "$(dirname "$0")/../lib/contract.sh"
 
 cluster_create main && force_sql_path || exit
 pgxs=$("$PG_CONFIG" --pgxs)

@@ -2,8 +2,8 @@
 # The seeded workload through kill -9, in turn of one backend, of the whole server, and of a server whose WAL has
 # stalled. ROUNDS=100 is the long run.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/../cluster/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 rounds=${ROUNDS:-6}
 

@@ -2,8 +2,8 @@
 # The primary dies under load, with commits that its synchronous standby never got, and the standby is promoted.
 # The seeded workload and the C++ client both move over by a connection string that names both servers.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/../cluster/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 shopper=$(cmake_program purse_shopper)
 receipts=$CLUSTER_ROOT/receipts

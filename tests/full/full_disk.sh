@@ -2,8 +2,8 @@
 # The seeded workload while writes fail with ENOSPC: to the tables, which is an error, and to the WAL, which stops
 # the server.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/faults.sh
-source "$(dirname "$0")/../cluster/lib/faults.sh"
+# shellcheck source=tests/lib/faults.sh
+source "$(dirname "$0")/../lib/faults.sh"
 
 logged() { grep -c "$1.*No space left on device" "$(cluster_log main)" || true; }
 # shellcheck disable=SC2317 # wait_until calls it

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The move to another server that docs/backup.md describes: logical replication under load, then the cut-over.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/copies.sh
-source "$(dirname "$0")/../cluster/lib/copies.sh"
+# shellcheck source=tests/lib/copies.sh
+source "$(dirname "$0")/../lib/copies.sh"
 
 cut_over() {
   cluster_sql original "SELECT purse.cutover_script()" | cluster_psql copy --single-transaction -o /dev/null -f -

@@ -2,7 +2,7 @@
 # The pg_cron schedule in docs/operations.md books expiries. It runs on the minute, so this takes up to one.
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
+source tests/lib/tap.sh
 
 [[ $PG_CONFIG != /usr/lib/postgresql/15/* ]] || need_packages postgresql-15-cron
 if [[ ! -e $("$PG_CONFIG" --pkglibdir)/pg_cron.so ]]; then

@@ -4,8 +4,8 @@
 # shellcheck disable=SC2317 # the functions are called through tap_ok and wait_until
 set -euo pipefail
 source scripts/lib/cluster.sh
-source scripts/lib/tap.sh
-source tests/cluster/libsessions.sh
+source tests/lib/tap.sh
+source tests/lib/sessions.sh
 need_packages prometheus prometheus-sql-exporter curl jq
 
 cluster_create main

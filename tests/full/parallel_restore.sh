@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # A custom-format pg_dump, restored by several jobs at once, keeps everything. One taken under load is consistent.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/copies.sh
-source "$(dirname "$0")/../cluster/lib/copies.sh"
+# shellcheck source=tests/lib/copies.sh
+source "$(dirname "$0")/../lib/copies.sh"
 
 create_server original
 cluster_use original

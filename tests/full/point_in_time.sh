@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # A base backup taken under load, recovered to a point in time, has everything up to that time and nothing after.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/copies.sh
-source "$(dirname "$0")/../cluster/lib/copies.sh"
+# shellcheck source=tests/lib/copies.sh
+source "$(dirname "$0")/../lib/copies.sh"
 
 archive=$CLUSTER_ROOT/archive
 as_server_user mkdir "$archive"

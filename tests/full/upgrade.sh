@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # pg_upgrade from PostgreSQL 15 to 18 keeps everything.
 set -euo pipefail
-# shellcheck source=tests/cluster/lib/copies.sh
-source "$(dirname "$0")/../cluster/lib/copies.sh"
+# shellcheck source=tests/lib/copies.sh
+source "$(dirname "$0")/../lib/copies.sh"
 # shellcheck source=scripts/lib/conda.sh
 source "$PURSE_ROOT/scripts/lib/conda.sh"
 

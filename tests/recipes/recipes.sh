@@ -4,8 +4,8 @@
 set -uo pipefail
 # shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
-# shellcheck source=scripts/lib/tap.sh
-source "$PURSE_ROOT/scripts/lib/tap.sh"
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
 
 page=$PURSE_ROOT/docs/recipes.md
 

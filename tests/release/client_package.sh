@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # An outside CMake project takes the client by find_package and by FetchContent, with none of the libraries that only
 # our tests use, and places an order.
-# shellcheck source=tests/release/lib.sh
-source "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/lib/release.sh
+source "$(dirname "$0")/../lib/release.sh"
 need_packages cmake pkgconf libpq-dev libpqxx-dev
 
 only_libpqxx=(-DCMAKE_DISABLE_FIND_PACKAGE_{GTest,httplib,nlohmann_json,hiredis}"=ON")

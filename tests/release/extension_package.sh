@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The extension installs and places an order from the release archive, by make and by pgxn, and from a git clone;
 # uninstalling leaves nothing behind.
-# shellcheck source=tests/release/lib.sh
-source "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/lib/release.sh
+source "$(dirname "$0")/../lib/release.sh"
 need_packages jq pgxnclient unzip
 
 # A PostgreSQL of our own that has never seen pg_purse.

@@ -5,8 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=scripts/lib/conda.sh
 source scripts/lib/conda.sh
-# shellcheck source=scripts/lib/tap.sh
-source scripts/lib/tap.sh
+# shellcheck source=tests/lib/tap.sh
+source tests/lib/tap.sh
 
 # The tests then install this same build, and need not compile another.
 export VARIANT=lint EXTRA_CXXFLAGS=-Werror

@@ -1,6 +1,6 @@
 -- Opens a pgTAP file: one transaction, which finish.sql rolls back, and the shared helpers.
 --
--- Files named local_*.sql touch base tables or behaviour that only a single server has. The others
+-- Files in local/ touch base tables or behaviour that only a single server has. Those in contract/
 -- use the public contract alone, so they also run on the SQL path and on Citus.
 \set QUIET on
 \set ON_ERROR_STOP on

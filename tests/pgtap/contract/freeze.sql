@@ -1,0 +1,33 @@
+-- A frozen wallet lets nothing out, and still takes points in.
+\ir ../lib/begin.sql
+
+CALL given($$SELECT credit_wallet('ann', 100, 'ann'), credit_wallet('bob', 100, 'bob'), credit_wallet('ann', 9, 'miles', 'miles');
+             SELECT place_order('ann', 10, 'paid', 'h'), hold_order('ann', 20, 'held', 'h')$$);
+
+SELECT is_empty($$SELECT * FROM purse.freeze_wallet('nobody')$$, 'there is no row when there is no wallet to freeze');
+SELECT is_empty($$SELECT * FROM purse.unfreeze_wallet('nobody')$$, 'or to unfreeze');
+SELECT is(wallet('nobody'), NULL, 'and none is opened');
+
+SELECT same_rows($$SELECT frozen, balance, version FROM purse.freeze_wallet('ann')$$,
+                 'VALUES (true, 90::bigint, 3::bigint)', 'freezing gives the row and writes no entry');
+SELECT ok((SELECT frozen FROM purse.freeze_wallet('ann')), 'freezing is safe to repeat');
+SELECT ok((SELECT frozen FROM purse.open_wallet('ann')), 'open_wallet does not unfreeze');
+
+SELECT is(said(place_order('ann', 1, 'order', 'h')), 'wallet_frozen 1 balance=90 available=70 v3', 'no order');
+SELECT is(status(hold_order('ann', 1, 'hold', 'h')), 'wallet_frozen', 'no hold');
+SELECT is(status(capture_order('ann', id_of('held'), 'capture')), 'wallet_frozen', 'no capture');
+SELECT is(status(transfer_funds('ann', 'bob', 1, 'out')), 'wallet_frozen', 'no outgoing transfer');
+
+SELECT is(status(credit_wallet('ann', 1, 'credit')), 'ok', 'a credit comes in');
+SELECT is(status(refund_order('ann', id_of('paid'), 'refund')), 'ok', 'a refund comes in');
+SELECT is(status(transfer_funds('bob', 'ann', 1, 'in')), 'ok', 'a transfer comes in');
+SELECT is(status(void_order('ann', id_of('held'), 'void')), 'ok', 'a hold can be voided');
+SELECT is(status(purse.adjust_wallet('ann', -2, 'adjust', 'fraud')), 'ok', 'an adjustment can take points');
+SELECT ok((SELECT frozen FROM get_wallet('ann')), 'none of which unfreezes it');
+SELECT is(status(place_order('ann', 1, 'flight', 'h', 'miles')), 'ok', 'the user''s other wallets are not frozen');
+
+SELECT ok(NOT (SELECT frozen FROM purse.unfreeze_wallet('ann')), 'unfreezing gives the row');
+SELECT ok(NOT (SELECT frozen FROM purse.unfreeze_wallet('ann')), 'unfreezing is safe to repeat');
+SELECT is(said(place_order('ann', 1, 'thawed', 'h')), 'ok 1 balance=99 available=99 v9', 'orders go through again');
+
+\ir ../lib/finish.sql

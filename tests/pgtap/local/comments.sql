@@ -1,0 +1,20 @@
+-- psql's \df+ and \d+ explain everything that the extension creates.
+\ir ../lib/begin.sql
+
+CREATE TEMP VIEW member AS
+SELECT d.classid, d.objid FROM pg_depend d JOIN pg_extension x ON x.oid = d.refobjid
+WHERE d.refclassid = 'pg_extension'::regclass AND d.deptype = 'e' AND x.extname = 'pg_purse'
+  -- Newer servers also list the array and row types that come with a type or a table.
+  AND NOT EXISTS (SELECT FROM pg_depend i WHERE (i.classid, i.objid, i.deptype) = (d.classid, d.objid, 'i'));
+
+SELECT cmp_ok((SELECT count(*) FROM member), '>', 50::bigint, 'the extension''s objects are found');
+SELECT is_empty($$
+  SELECT pg_describe_object(classid, objid, 0) FROM member
+  WHERE obj_description(objid, classid::regclass::name) IS NULL$$,
+  'every function, view, table, sequence, type and schema has a comment');
+SELECT is_empty($$
+  SELECT c.oid::regclass, a.attname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+  WHERE c.relnamespace = 'purse'::regnamespace AND c.relkind IN ('r', 'v', 'c') AND a.attnum > 0 AND NOT a.attisdropped
+    AND col_description(c.oid, a.attnum) IS NULL$$, 'every column has a comment');
+
+\ir ../lib/finish.sql

@@ -16,7 +16,7 @@ target_include_directories(purse_client PUBLIC
 target_link_libraries(purse_client PUBLIC PkgConfig::purse_pqxx Threads::Threads)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/purse")
-write_basic_package_version_file(purseConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(purseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS purse_client EXPORT purseTargets)
 install(DIRECTORY include/purse TYPE INCLUDE)
 install(EXPORT purseTargets NAMESPACE purse:: DESTINATION "${package_dir}")

@@ -25,7 +25,7 @@ constexpr std::size_t max_batch_details = std::size_t{4} << 20;  // bytes
 constexpr Duration retry_lock_wait{50};
 
 // Bounds the wait for a key that another open transaction holds, which purse.lock_wait does not.
-constexpr const char* cap_key_wait = "SET LOCAL lock_timeout = '100ms'; ";
+constexpr const char* cap_key_wait = " AND (SELECT set_config('lock_timeout', '100ms', true)) IS NOT NULL";
 
 struct Pending {
   Order order;
@@ -199,15 +199,15 @@ class Batcher::Impl {
   }
 
   // Every member ends with its outcome or in the retry lane.
-  void place(const std::vector<Pending*>& members, const std::string& preamble, Deadline deadline) {
+  void place(const std::vector<Pending*>& members, const std::string& caps, Deadline deadline) {
     std::vector<Receipt> receipts;
     try {
-      receipts = call_server(members, preamble, deadline);
+      receipts = call_server(members, caps, deadline);
     } catch (const Error& error) {
       if (members.size() == 1 || !may_be_one_orders_fault(error)) return fail_all(members);
       const auto middle = members.begin() + static_cast<std::ptrdiff_t>(members.size() / 2);
-      place({members.begin(), middle}, preamble, deadline);
-      place({middle, members.end()}, preamble, deadline);
+      place({members.begin(), middle}, caps, deadline);
+      place({middle, members.end()}, caps, deadline);
       return;
     } catch (const std::exception&) {
       return fail_all(members);
@@ -222,14 +222,13 @@ class Batcher::Impl {
     }
   }
 
-  std::vector<Receipt> call_server(const std::vector<Pending*>& members, const std::string& preamble,
+  std::vector<Receipt> call_server(const std::vector<Pending*>& members, const std::string& caps,
                                    Deadline deadline) {
     std::vector<const Order*> orders;
     orders.reserve(members.size());
     for (const Pending* member : members) orders.push_back(&member->order);
-    detail::Call call = detail::place_orders_call(orders, false);
-    call.effect = detail::Effect::writes;  // the preamble already bounds the wait
-    return detail::to_receipts(detail::Loan(runtime_.pool, deadline).run(call, preamble));
+    const detail::Call call = detail::place_orders_call(orders, false);
+    return detail::to_receipts(detail::Loan(runtime_.pool, deadline).run(call, caps));
   }
 
   // Inside a catch block.

@@ -19,7 +19,7 @@ enum class Effect {
 };
 
 struct Call {
-  const char* sql;  // a string literal, with at most $1 to $9 and no other dollar sign
+  const char* sql;  // a string literal: one SELECT, whose $1, $2 and so on are the arguments
   std::vector<Argument> arguments;
   Effect effect;
   std::string idem_key{};

@@ -19,12 +19,11 @@ Connection::Connection(const std::string& conninfo, bool prepare_statements)
 
 Connection::~Connection() { close(socket_); }
 
-pqxx::result Connection::run(const Call& call, const std::string& preamble) {
+template <typename Send>
+pqxx::result Connection::exchange(const Send& send) {
   try {
     try {
-      const std::string name = preamble.empty() ? prepared_name(call.sql) : "";
-      pqxx::nontransaction statement(*pqxx_);
-      return preamble.empty() ? exec_bound(statement, call, name) : exec_quoted(statement, preamble, call);
+      return send();
     } catch (const std::exception&) {
       if (cut_) throw ConnectionLost("the server did not answer in time");
       rethrow_as_error(pqxx_->is_open());
@@ -36,6 +35,29 @@ pqxx::result Connection::run(const Call& call, const std::string& preamble) {
     if (error.sqlstate() != "25006") throw;
     cut();  // a standby: a new connection may find the primary
     throw Unreachable(error.what(), error.sqlstate());
+  }
+}
+
+pqxx::result Connection::run(const Call& call, const std::string& caps) {
+  return exchange([&] {
+    const std::string name = caps.empty() ? prepared_name(call.sql) : "";
+    pqxx::nontransaction statement(*pqxx_);
+    // A condition that names no column is a one-time filter: the server tests it before it starts the scan.
+    const std::string sql =
+        caps.empty() ? call.sql : "SELECT * FROM (" + std::string(call.sql) + ") AS capped WHERE " + caps;
+    return exec_bound(statement, sql, call.arguments, name);
+  });
+}
+
+pqxx::result Connection::run_script(const std::string& statements) {
+  return exchange([&] { return pqxx::nontransaction(*pqxx_).exec(statements); });
+}
+
+std::string Connection::quote(const std::string& text) {
+  try {
+    return pqxx_->quote(text);
+  } catch (const std::exception&) {
+    rethrow_as_error(pqxx_->is_open());
   }
 }
 

@@ -17,8 +17,13 @@ class Connection {
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
-  // One round trip. Throws only purse::Errors; after an Unreachable the connection is of no more use.
-  pqxx::result run(const Call& call, const std::string& preamble = {});
+  // Each is one round trip. They throw only purse::Errors; after an Unreachable the connection is of no more
+  // use. `caps` is a condition from cap_setting(), which the server evaluates before the call.
+  pqxx::result run(const Call& call, const std::string& caps);
+  pqxx::result run_script(const std::string& statements);
+
+  // The text as an SQL literal. Only a script needs that: several statements cannot take arguments.
+  std::string quote(const std::string& text);
 
   // Makes whatever is blocked on this connection fail now. Any thread may call it.
   void cut() noexcept;
@@ -32,6 +37,8 @@ class Connection {
   std::unique_ptr<pqxx::transaction_base> open_statements();
 
  private:
+  template <typename Send>
+  pqxx::result exchange(const Send& send);
   std::string prepared_name(const char* sql);
 
   std::unique_ptr<pqxx::connection> pqxx_;

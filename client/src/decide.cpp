@@ -72,9 +72,12 @@ class DecidedOrder {
   }
 
   std::optional<Wallet> read(Loan& loan, bool lock) const {
-    return detail::to_wallet(
-        lock ? loan.begin(detail::lock_wallet_call(intent_.user_id, intent_.asset), loan.deadline())
-             : loan.run(detail::get_wallet_call(intent_.user_id, intent_.asset)));
+    if (!lock) return detail::to_wallet(loan.run(detail::get_wallet_call(intent_.user_id, intent_.asset)));
+    detail::refuse_nul("user_id", intent_.user_id);
+    detail::refuse_nul("asset", intent_.asset);
+    const std::string statement = "SELECT * FROM lock_wallet(" + loan.connection().quote(intent_.user_id) +
+                                  "::text, " + loan.connection().quote(intent_.asset) + ")";
+    return detail::to_wallet(loan.begin(statement, detail::Effect::locks_wallet, loan.deadline()));
   }
 
   Receipt send_or_replay(Loan& loan) {

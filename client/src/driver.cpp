@@ -14,6 +14,22 @@ namespace {
   throw Error(message, sqlstate);
 }
 
+#if PQXX_VERSION_MAJOR < 7
+using Session = pqxx::connection_base;
+#else
+using Session = pqxx::connection;
+#endif
+
+// libpqxx has no call that tells, but it refuses a second transaction. Neither answer costs a round trip.
+bool has_transaction(Session& connection) {
+  try {
+    const pqxx::nontransaction second(connection);
+    return false;
+  } catch (const pqxx::usage_error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<pqxx::connection> connect(const std::string& conninfo) {
@@ -28,33 +44,35 @@ std::unique_ptr<pqxx::connection> connect(const std::string& conninfo) {
   return connection;
 }
 
-pqxx::result exec_quoted(pqxx::transaction_base& transaction, const std::string& preamble, const Call& call) {
-  std::string sql = preamble;
-  for (const char* next = call.sql; *next != '\0'; ++next) {
-    if (*next != '$') {
-      sql += *next;
-      continue;
-    }
-    const Argument& argument = call.arguments.at(*++next - '1');
-    sql += argument ? transaction.quote(*argument) : "NULL";
-  }
-  return transaction.exec(sql);
-}
-
-pqxx::result exec_bound(pqxx::transaction_base& transaction, const Call& call, const std::string& name) {
+pqxx::result exec_bound(pqxx::transaction_base& transaction, const std::string& sql,
+                        const std::vector<Argument>& arguments, const std::string& name) {
 #if PQXX_VERSION_MAJOR < 7
   std::vector<const char*> values;
-  for (const Argument& argument : call.arguments) values.push_back(argument ? argument->c_str() : nullptr);
+  for (const Argument& argument : arguments) values.push_back(argument ? argument->c_str() : nullptr);
   const auto params = pqxx::prepare::make_dynamic_params(values);
 #else
   pqxx::params params;
-  for (const Argument& argument : call.arguments) params.append(argument);
+  for (const Argument& argument : arguments) params.append(argument);
 #endif
 #if PQXX_VERSION_MAJOR < 7 || (PQXX_VERSION_MAJOR == 7 && PQXX_VERSION_MINOR < 10)
-  return name.empty() ? transaction.exec_params(call.sql, params) : transaction.exec_prepared(name, params);
+  return name.empty() ? transaction.exec_params(sql, params) : transaction.exec_prepared(name, params);
 #else
-  return name.empty() ? transaction.exec(call.sql, params) : transaction.exec(pqxx::prepped(name), params);
+  return name.empty() ? transaction.exec(sql, params) : transaction.exec(pqxx::prepped(name), params);
 #endif
+}
+
+pqxx::result exec_inside(pqxx::transaction_base& transaction, const Call& call) {
+  // The call would commit by itself.
+  if (!has_transaction(transaction.conn())) throw pqxx::usage_error("the transaction has ended");
+  try {
+    return exec_bound(transaction, call.sql, call.arguments);
+  } catch (const std::exception&) {
+#if PQXX_VERSION_MAJOR < 7
+    // As 6.4 does after a plain statement, so that commit() throws and does not roll back in silence.
+    if (dynamic_cast<pqxx::dbtransaction*>(&transaction) != nullptr) transaction.abort();
+#endif
+    throw;
+  }
 }
 
 // Some exceptions are told by type: in 6.4 the rollbacks are no sql_errors, and in both versions a

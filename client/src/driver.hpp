@@ -5,6 +5,7 @@
 #include <pqxx/pqxx>
 #include <purse/errors.hpp>
 #include <string>
+#include <vector>
 
 #include "call.hpp"
 
@@ -19,12 +20,12 @@ class ConnectionLost : public Unreachable {
 // Blocks. The connection that it returns never reconnects.
 std::unique_ptr<pqxx::connection> connect(const std::string& conninfo);
 
-// Sends `preamble` and the call in one message, with the arguments as quoted literals. This is the only way
-// in which libpqxx checks that the transaction is still open; bound arguments would autocommit.
-pqxx::result exec_quoted(pqxx::transaction_base& transaction, const std::string& preamble, const Call& call);
-
 // Sends the arguments apart from the statement, which is the prepared one of that name if a name is given.
-pqxx::result exec_bound(pqxx::transaction_base& transaction, const Call& call, const std::string& name);
+pqxx::result exec_bound(pqxx::transaction_base& transaction, const std::string& sql,
+                        const std::vector<Argument>& arguments, const std::string& name = {});
+
+// The same in a caller's transaction, with the care that libpqxx takes only of statements without arguments.
+pqxx::result exec_inside(pqxx::transaction_base& transaction, const Call& call);
 
 // Inside a catch block: throws the purse::Error that libpqxx's exception stands for.
 [[noreturn]] void rethrow_as_error(bool connection_open);

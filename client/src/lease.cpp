@@ -121,8 +121,7 @@ class Tenure {
                                           {names, detail::interval(wait), detail::interval(options_.ttl)},
                                           Effect::reads}));
     if (!token_) return false;
-    loan_.begin({"SELECT purse.pin_lease($1)", {detail::number(token_)}, Effect::reads},
-                Clock::now() + options_.max_hold);
+    loan_.begin(pin(), Effect::reads, Clock::now() + options_.max_hold);
     return true;
   }
 
@@ -145,9 +144,11 @@ class Tenure {
 
   detail::Connection& connection() { return loan_.connection(); }
 
-  void commit() { loan_.commit("", "SELECT purse.pin_lease(" + std::to_string(token()) + "); "); }
+  void commit() { loan_.commit("", pin() + "; "); }
 
  private:
+  [[nodiscard]] std::string pin() const { return "SELECT purse.pin_lease(" + std::to_string(token()) + ")"; }
+
   detail::Runtime& runtime_;
   const LeaseOptions options_;
   std::unique_ptr<Watchdog> watchdog_;  // joined last, so that a renewal that hangs keeps nothing locked

@@ -21,7 +21,7 @@ pqxx::result Transaction::rows(const detail::Call& call) {
   // A connection that libpqxx has opened anew has no transaction, and the call would commit by itself.
   if (!same_session()) throw Unreachable("the transaction's connection is lost");
   try {
-    return detail::exec_quoted(*transaction_, "", call);
+    return detail::exec_inside(*transaction_, call);
   } catch (const std::exception&) {
     detail::rethrow_as_error(same_session());
   }

@@ -1,21 +1,42 @@
--- Closes everything to PUBLIC but the schema and a few functions. This file comes last, so that it sees every object.
---
--- It changes only what is not so yet. A GRANT or REVOKE in an update script makes PostgreSQL take all of the object's
--- grants for the extension's own, and pg_dump then leaves them out.
-DO $$
+-- Closes each new object to all but its owner, whatever ALTER DEFAULT PRIVILEGES gave it, and opens the schema and a
+-- few functions to everyone. This file comes last, so that it sees every object.
+
+-- An update starts by listing the earlier objects in a setting, and they are left alone. Their grants are the DBA's,
+-- and after a GRANT or REVOKE here pg_dump would take them all for the extension's own and leave them out.
+CREATE OR REPLACE FUNCTION purse.close_new_objects() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  for_everyone constant text[] := '{version, now}';
+  -- The books' views call now and is_hot with the rights of whoever reads them, through a view of the user's too.
+  for_everyone constant text[] := '{purse, version, now, is_hot}'::text[];
+  earlier constant oid[] := coalesce(nullif(current_setting('pg_purse.earlier_objects', true), ''), '{}')::oid[];
   object record;
+  grantee text;
+  writer record;
 BEGIN
   FOR object IN
-    SELECT o.kind, o.identity, o.name = ANY (for_everyone) AS wanted,
-           EXISTS (SELECT FROM pg_catalog.aclexplode(o.acl) a WHERE a.grantee = 0::pg_catalog.oid) AS open
-    FROM purse.own_objects() o WHERE o.kind <> 'SCHEMA'
+    SELECT o.* FROM purse.own_objects() o
+    WHERE CASE o.kind WHEN 'ROUTINE' THEN o.identity::regprocedure::oid WHEN 'SCHEMA' THEN o.identity::regnamespace::oid
+                      ELSE o.identity::regclass::oid END <> ALL (earlier)
   LOOP
-    IF object.open AND NOT object.wanted THEN
-      EXECUTE pg_catalog.format('REVOKE ALL ON %s %s FROM PUBLIC', object.kind, object.identity);
-    ELSIF object.wanted AND NOT object.open THEN
-      EXECUTE pg_catalog.format('GRANT EXECUTE ON ROUTINE %s TO PUBLIC', object.identity);
+    FOR grantee IN
+      SELECT DISTINCT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END
+      FROM aclexplode(object.acl) a WHERE a.grantee <> a.grantor
+    LOOP
+      EXECUTE format('REVOKE ALL ON %s %s FROM %s', object.kind, object.identity, grantee);
+    END LOOP;
+    IF object.kind IN ('SCHEMA', 'ROUTINE') AND object.name = ANY (for_everyone) THEN
+      EXECUTE format('GRANT %s ON %s %s TO PUBLIC', CASE object.kind WHEN 'SCHEMA' THEN 'USAGE' ELSE 'EXECUTE' END,
+                     object.kind, object.identity);
     END IF;
   END LOOP;
+
+  FOR writer IN SELECT * FROM purse.table_writers() LOOP
+    RAISE WARNING 'role % can write to %', writer.role, writer.tables USING
+      DETAIL = 'It can change balances without a journal entry.',
+      HINT = 'Run purse.revoke_access for it, then purse.grant_access if it needs a level.';
+  END LOOP;
 END $$;
+COMMENT ON FUNCTION purse.close_new_objects IS
+  'Internal: the last step of an install or update. Sets the new objects'' privileges, and warns of roles that can write.';
+
+SELECT purse.close_new_objects();

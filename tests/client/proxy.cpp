@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdlib>
 #include <stdexcept>
+#include <utility>
 
 #include "session.hpp"
 
@@ -142,6 +143,7 @@ void Proxy::accept_connections() {
 }
 
 void Proxy::relay(int client, int server) {
+  bool answered = true;  // libpq writes a long request in several pieces
   while (!stopping_ && !closing_) {
     std::array<pollfd, 2> ends{{{client, POLLIN, 0}, {server, POLLIN, 0}}};
     poll(ends.data(), ends.size(), tick_ms);
@@ -151,11 +153,12 @@ void Proxy::relay(int client, int server) {
       const std::string request = receive(client);
       if (request.empty()) return;
       if (const auto fault = take_fault(request)) return strike(*fault, client, server, request);
-      ++requests;
+      if (std::exchange(answered, false)) ++requests;
       transmit(server, request);
     } else if (ends[1].revents != 0) {
       const std::string reply = receive(server);
       if (reply.empty()) return;
+      answered = true;
       transmit(client, reply);
     }
   }

@@ -18,6 +18,8 @@ using Duration = std::int64_t;  // microseconds
 inline constexpr Duration kMillisecond = 1000;
 inline constexpr Duration kSecond = 1000 * kMillisecond;
 
+inline constexpr std::size_t kLongestName = 255;  // in bytes: a user, asset, key, ref or the like
+
 struct WalletKey {
   std::string_view user_id;
   std::string_view asset;

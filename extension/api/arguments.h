@@ -1,0 +1,44 @@
+// Reads and checks arguments. Every refusal is an error of class 22 that names the argument.
+#pragma once
+
+#include "server/value.h"
+
+namespace purse::pg {
+
+struct Argument {
+  const char* name;
+  Datum datum;
+  bool null;
+  int member = 0;  // for an element of a batch's array, its place from 1
+};
+
+inline Argument argument(FunctionCallInfo fcinfo, int position, const char* name) {
+  return {name, PG_GETARG_DATUM(position), PG_ARGISNULL(position)};
+}
+
+// Raises 25006 on a standby or in a read-only transaction.
+void require_writable(const char* function);
+
+void require_not_null(const Argument& argument);
+
+// The type behind a user id, or behind the elements of an array of them, if it is one that we take.
+Oid user_id_type(Oid type, const char* name);
+std::string_view read_user_id(const Argument& argument, Oid type);
+std::string_view read_user_id(FunctionCallInfo fcinfo, int position, const char* name);
+
+// Text of 1 to 255 bytes.
+std::string_view read_name(const Argument& argument);
+std::string_view read_optional_name(const Argument& argument);
+std::string_view read_asset(const Argument& argument);
+
+std::int64_t read_integer(const Argument& argument);
+std::optional<std::int64_t> read_optional_integer(const Argument& argument, std::int64_t least);
+Amount read_amount(const Argument& argument);
+
+// A detoasted jsonb of at most 64 KiB as text, or null.
+const void* read_details(const Argument& argument);
+
+// An interval of `least` microseconds up to 90 days. A month counts as 30 days and a day as 24 hours.
+Duration read_duration(const Argument& argument, Duration if_null, Duration least);
+
+}  // namespace purse::pg

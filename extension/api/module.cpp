@@ -1,0 +1,50 @@
+// What runs when the library is loaded.
+#include "pipeline/durability.h"
+#include "pipeline/locks.h"
+#include "server/settings.h"
+#include "stats/contention.h"
+#include "stats/stats.h"
+#include "storage/catalog.h"
+
+extern "C" {
+#include "storage/ipc.h"
+#include "storage/lwlock.h"
+
+PG_MODULE_MAGIC;
+PGDLLEXPORT void _PG_init(void);
+}
+
+namespace purse::pg {
+namespace {
+
+shmem_request_hook_type next_request_hook = nullptr;
+shmem_startup_hook_type next_startup_hook = nullptr;
+
+void request_memory() {
+  if (next_request_hook != nullptr) next_request_hook();
+  request_stats_memory();
+  request_contention_memory();
+}
+
+void attach_memory() {
+  if (next_startup_hook != nullptr) next_startup_hook();
+  LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+  attach_stats_memory();
+  attach_contention_memory();
+  LWLockRelease(AddinShmemInitLock);
+}
+
+void load() {
+  define_settings();
+  watch_tables();
+  watch_queues();
+  watch_commits();
+  if (!process_shared_preload_libraries_in_progress) return;
+  next_request_hook = std::exchange(shmem_request_hook, request_memory);
+  next_startup_hook = std::exchange(shmem_startup_hook, attach_memory);
+}
+
+}  // namespace
+}  // namespace purse::pg
+
+void _PG_init(void) { purse::pg::load(); }

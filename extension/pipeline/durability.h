@@ -1,0 +1,24 @@
+// purse.flush_after_unlock.
+//
+// A commit normally keeps its locks through the disk flush, so one wallet takes one order per flush. Here the
+// commit record is written, the locks go, and only then does the backend wait for the flush and the
+// synchronous standby, before the client is told. The next order's commit record comes later in the WAL, so
+// it cannot be durable without this one. A call that answers from another transaction's row and writes
+// nothing has no such record, and passes server/barrier.h instead.
+#pragma once
+
+#include "server/server.h"
+
+namespace purse::pg {
+
+void watch_commits();
+
+// Bracket all that purse writes or locks. A transaction that wrote anything outside them commits as usual.
+void begin_own_writes();
+void end_own_writes();
+// For writes within the brackets that may not be purse's own, such as a trigger's.
+void forbid_late_flush();
+// The transaction has used a contended wallet, so others are likely to want it during the flush.
+void expect_waiters();
+
+}  // namespace purse::pg

@@ -1,0 +1,28 @@
+// Subtransactions that turn one expected error into a value, and lock waits with a deadline.
+#pragma once
+
+#include "server/server.h"
+
+namespace purse::pg {
+
+// Runs `step` in a subtransaction. If it raises an error that `expected` accepts, undoes it and returns
+// false.
+bool attempt(Step step, bool (*expected)(const ErrorData& error));
+
+bool is_lock_timeout(const ErrorData& error);
+
+// Runs `step` in a subtransaction. If it calls undo(), undoes it and returns false.
+bool all_or_none(Step step);
+[[noreturn]] void undo();
+
+// Runs `step`, which is known to block on locks. At the deadline, undoes it and returns false. A shorter
+// lock_timeout or statement_timeout still raises.
+bool wait_until(Time deadline, Step step);
+
+// The same for a step that probably does not block: the deadline cannot interrupt it unless it does.
+bool wait_if_blocked(Time deadline, Step step);
+
+// Whether a step blocks on another server cannot be told from here. One that takes this long is taken to.
+inline constexpr Duration kRemotePatience = kSecond;
+
+}  // namespace purse::pg

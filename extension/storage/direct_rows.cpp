@@ -1,0 +1,236 @@
+// The steps of rows.h through the table access methods.
+//
+// A slot that pins a page is made and dropped within one step, as a step may run in a subtransaction that
+// fails.
+#include "server/sql.h"
+#include "server/wait.h"
+#include "storage/columns.h"
+#include "storage/direct_table.h"
+#include "storage/row_places.h"
+#include "storage/rows.h"
+
+extern "C" {
+#include "catalog/pg_am_d.h"
+#include "storage/bufmgr.h"
+#include "storage/lmgr.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+}
+
+namespace purse::pg {
+namespace {
+
+// There are two during REINDEX CONCURRENTLY.
+bool is_key_index(Relation index) {
+  return index->rd_index->indisunique && index->rd_index->indnkeyatts == 1 &&
+         index->rd_index->indkey.values[0] == EntryColumn::idem_key + 1 &&
+         index->rd_rel->relam == BTREE_AM_OID &&
+         heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, nullptr);
+}
+
+bool is_lost_claim(const ErrorData& error) {
+  return error.sqlerrcode == ERRCODE_UNIQUE_VIOLATION && error.constraint_name != nullptr &&
+         std::string_view(error.constraint_name).substr(0, strlen("entry_key")) == "entry_key";
+}
+
+[[noreturn]] void raise_missing_index(const char* name) {
+  ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+          errmsg("the index purse.%s is missing", name));
+  pg_unreachable();
+}
+
+// We read what has committed by now, whatever the isolation level. This keeps a snapshot's promise.
+void require_in_snapshot(const Table& table, TupleTableSlot* slot) {
+  if (IsolationUsesXactSnapshot() &&
+      !table_tuple_satisfies_snapshot(table.relation(), slot, GetTransactionSnapshot())) {
+    raise_serialization_failure();
+  }
+}
+
+class DirectRows final : public Rows {
+ public:
+  explicit DirectRows(const Tables& tables) : tables_(tables), wallets_(tables.wallet) {
+    if (!tables.only_our_expressions) settings_level_ = secure_search_path();
+    list_free(RelationGetIndexList(wallets_.relation()));  // sets rd_pkindex
+    if (!OidIsValid(wallets_.relation()->rd_pkindex)) raise_missing_index("wallet_pkey");
+    wallet_index_ = index_open(wallets_.relation()->rd_pkindex, AccessShareLock);
+  }
+
+  Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override {
+    TupleTableSlot* slot = table_slot_create(wallets_.relation(), nullptr);
+    Snapshot snapshot = RegisterSnapshot(lock == Lock::none ? GetTransactionSnapshot() : GetLatestSnapshot());
+    Found found = find_wallet(key, snapshot, slot) ? Found::yes : Found::no;
+    if (found == Found::yes && lock != Lock::none) found = lock_row(snapshot, slot, lock);
+    if (found == Found::yes) wallet = {wallet_from(row_in(slot), key), writer_of(slot), slot->tts_tid};
+    UnregisterSnapshot(snapshot);
+    ExecDropSingleTupleTableSlot(slot);
+    return found;
+  }
+
+  void write_wallet(const StoredWallet& before, const WalletRow& after) override {
+    const WalletValues values = wallet_values(after);
+    // The server would parse and plan the table's CHECK anew for each call, while others wait for the wallet.
+    const bool meets_checks = tables_.only_our_expressions && 0 <= after.held && after.held <= after.balance;
+    TupleTableSlot* row = wallets_.new_row(values.data(), values.size(), meets_checks);
+    // The uniqueness check would walk all our dead versions too, and our own row has no rival to find.
+    const bool again = TransactionIdIsCurrentTransactionId(before.writer);
+    wallets_.update(before.place, row, again ? UNIQUE_CHECK_NO : UNIQUE_CHECK_YES);
+    if (again) remember_version(after.key, tables_.generation, {row->tts_tid, before.place});
+    ExecDropSingleTupleTableSlot(row);
+  }
+
+  // SnapshotSelf takes no predicate locks, which would fail unrelated SERIALIZABLE orders whose keys share a
+  // page. None is needed: a spent key never changes, and the unique index guards a free one.
+  void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override {
+    Table& table = entries();
+    TupleTableSlot* slot = table_slot_create(table.relation(), nullptr);
+    for (const Request& request : requests) {
+      CHECK_FOR_INTERRUPTS();
+      if (spent.count(request.key()) > 0) continue;
+      if (!table.find(key_index_, {text_value(request.idem_key)}, SnapshotSelf, slot)) continue;
+      require_in_snapshot(table, slot);
+      spent.emplace(request.key(), spent_key_from(row_in(slot)));
+      barrier.add(writer_of(slot));
+    }
+    ExecDropSingleTupleTableSlot(slot);
+  }
+
+  bool insert_entries(const Deque<Entry>& entries) override {
+    Table& table = this->entries();
+    const Vector<std::size_t>& order = claim_order(entries);
+    auto** rows = static_cast<TupleTableSlot**>(palloc(entries.size() * sizeof(TupleTableSlot*)));
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const EntryValues values = entry_values(entries[i]);
+      rows[i] = table.new_row(values.data(), values.size(), tables_.only_our_expressions);
+    }
+    const std::size_t count = entries.size();
+    const bool one_key = count_keys(entries) <= 1;  // it sorts first
+    if (one_key && insert_if_free(rows[order[0]])) {
+      for (std::size_t i = 1; i < count; ++i) insert(&rows[order[i]], 1, &kFirst);
+    } else if (!attempt([&] { insert(rows, count, order.data()); }, is_lost_claim)) {
+      return false;
+    }
+    // Outside the subtransaction, as an index may keep pins until it is closed. The order of the ids packs
+    // best.
+    for (int i = 0; i < table.index_count(); ++i) {
+      if (is_key_index(table.index(i))) continue;
+      for (std::size_t n = 0; n < count; ++n) {
+        CHECK_FOR_INTERRUPTS();
+        table.add_to_index(i, rows[n], UNIQUE_CHECK_YES);
+      }
+    }
+    return true;
+  }
+
+  // Nobody is changing the table while we hold our lock on it.
+  bool anyone_subscribed() override {
+    Table consumers(tables_.consumer);
+    bool any = false;
+    if (RelationGetNumberOfBlocks(consumers.relation()) > 0) {
+      TupleTableSlot* slot = table_slot_create(consumers.relation(), nullptr);
+      TableScanDesc scan = table_beginscan(consumers.relation(), SnapshotSelf, 0, nullptr);
+      any = table_scan_getnextslot(scan, ForwardScanDirection, slot);
+      table_endscan(scan);
+      ExecDropSingleTupleTableSlot(slot);
+    }
+    consumers.close();
+    return any;
+  }
+
+  void close() override {
+    if (entries_ != nullptr) entries_->close();
+    index_close(wallet_index_, NoLock);
+    wallets_.close();
+    if (settings_level_) restore_settings(*settings_level_);
+  }
+
+ private:
+  static constexpr std::size_t kFirst = 0;
+
+  Table& entries() {
+    if (entries_ != nullptr) return *entries_;
+    entries_ = &make<Table>(tables_.entry);
+    entries_->open_indexes();
+    for (int i = 0; i < entries_->index_count(); ++i) {
+      Relation index = entries_->index(i);
+      if (is_key_index(index) && index->rd_index->indisvalid) key_index_ = index;
+    }
+    if (key_index_ == nullptr) raise_missing_index("entry_key");
+    return *entries_;
+  }
+
+  bool find_wallet(const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
+    if (const Places* places = recall_version(key, tables_.generation)) {
+      for (ItemPointerData place : *places) {
+        if (!table_tuple_fetch_row_version(wallets_.relation(), &place, snapshot, slot)) continue;
+        const Row row = row_in(slot);
+        if (WalletKey{row.text(WalletColumn::user_id), row.text(WalletColumn::asset)} == key) return true;
+      }
+    }
+    return wallets_.find(wallet_index_, {text_value(key.user_id), text_value(key.asset)}, snapshot, slot);
+  }
+
+  // As SELECT ... FOR NO KEY UPDATE does. Leaves the locked version in the slot.
+  Found lock_row(Snapshot snapshot, TupleTableSlot* slot, Lock lock) {
+    if (TransactionIdIsCurrentTransactionId(writer_of(slot))) return Found::yes;
+    require_in_snapshot(wallets_, slot);
+    uint8 flags = TUPLE_LOCK_FLAG_LOCK_UPDATE_IN_PROGRESS;
+    if (!IsolationUsesXactSnapshot()) flags |= TUPLE_LOCK_FLAG_FIND_LAST_VERSION;
+    ItemPointerData place = slot->tts_tid;
+    TM_FailureData failure;
+    const TM_Result result = table_tuple_lock(
+        wallets_.relation(), &place, snapshot, slot, GetCurrentCommandId(true), LockTupleNoKeyExclusive,
+        lock == Lock::wait ? LockWaitBlock : LockWaitSkip, flags, &failure);
+    if (result == TM_Ok) {
+      slot->tts_tid = place;
+      return Found::yes;
+    }
+    if (result == TM_WouldBlock) return Found::locked;
+    if (IsolationUsesXactSnapshot()) raise_serialization_failure();
+    if (result != TM_Deleted)
+      elog(ERROR, "unexpected result %d from locking a wallet", static_cast<int>(result));
+    return Found::no;
+  }
+
+  // As INSERT ... ON CONFLICT DO NOTHING does, but it gives up at any sign of a rival. It needs no
+  // subtransaction.
+  bool insert_if_free(TupleTableSlot* row) {
+    Relation relation = entries_->relation();
+    const TransactionId xid = GetCurrentTransactionId();
+    const uint32 token = SpeculativeInsertionLockAcquire(xid);
+    table_tuple_insert_speculative(relation, row, GetCurrentCommandId(true), 0, nullptr, token);
+    bool free = true;
+    for (int i = 0; free && i < entries_->index_count(); ++i) {
+      if (is_key_index(entries_->index(i))) free = entries_->add_to_index(i, row, UNIQUE_CHECK_PARTIAL);
+    }
+    table_tuple_complete_speculative(relation, row, token, free);
+    SpeculativeInsertionLockRelease(xid);
+    return free;
+  }
+
+  // Stores the rows and claims their keys. A taken key raises.
+  void insert(TupleTableSlot** rows, std::size_t count, const std::size_t* key_order) {
+    table_multi_insert(entries_->relation(), rows, static_cast<int>(count), GetCurrentCommandId(true), 0,
+                       nullptr);
+    for (int i = 0; i < entries_->index_count(); ++i) {
+      if (!is_key_index(entries_->index(i))) continue;
+      for (std::size_t n = 0; n < count; ++n) {
+        CHECK_FOR_INTERRUPTS();
+        entries_->add_to_index(i, rows[key_order[n]], UNIQUE_CHECK_YES);
+      }
+    }
+  }
+
+  Tables tables_;
+  std::optional<int> settings_level_;
+  Table wallets_;
+  Relation wallet_index_ = nullptr;
+  Table* entries_ = nullptr;
+  Relation key_index_ = nullptr;
+};
+
+}  // namespace
+
+Rows& open_direct_rows(const Tables& tables) { return make<DirectRows>(tables); }
+
+}  // namespace purse::pg

@@ -1,0 +1,131 @@
+#include "storage/direct_table.h"
+
+extern "C" {
+#include "access/table.h"
+#include "catalog/index.h"
+#include "utils/fmgroids.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+}
+
+namespace purse::pg {
+
+namespace {
+
+bool lacks_a_value(TupleDesc description, const TupleTableSlot* row) {
+  for (int i = 0; i < description->natts; ++i) {
+    if (row->tts_isnull[i] && TupleDescAttr(description, i)->attnotnull) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Table::Table(Oid oid) : relation_(table_open(oid, NoLock)) {}
+
+void Table::close() {
+  if (executor_ != nullptr) {
+    ExecCloseIndices(result_);
+    FreeExecutorState(executor_);
+  }
+  table_close(relation_, NoLock);
+}
+
+bool Table::find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
+                 TupleTableSlot* slot) const {
+  std::array<ScanKeyData, 2> keys{};
+  int count = 0;
+  for (const Value& value : values) {
+    ScanKeyInit(&keys.at(count), static_cast<AttrNumber>(count + 1), BTEqualStrategyNumber, F_TEXTEQ,
+                value.datum);
+    keys.at(count).sk_collation = index->rd_indcollation[count];
+    ++count;
+  }
+#if PG_VERSION_NUM >= 180000
+  IndexScanDesc scan = index_beginscan(relation_, index, snapshot, nullptr, count, 0);
+#else
+  IndexScanDesc scan = index_beginscan(relation_, index, snapshot, count, 0);
+#endif
+  index_rescan(scan, keys.data(), count, nullptr, 0);
+  const bool found = index_getnext_slot(scan, ForwardScanDirection, slot);
+  index_endscan(scan);
+  return found;
+}
+
+void Table::prepare_to_write() {
+  if (executor_ != nullptr) return;
+  executor_ = CreateExecutorState();
+  result_ = makeNode(ResultRelInfo);
+  InitResultRelInfo(result_, relation_, 0, nullptr, 0);
+}
+
+void Table::open_indexes() {
+  prepare_to_write();
+  if (result_->ri_IndexRelationDescs == nullptr) ExecOpenIndices(result_, false);
+}
+
+TupleTableSlot* Table::new_row(const Value* values, std::size_t count, bool meets_checks) {
+  if (description_ == nullptr) description_ = CreateTupleDescCopy(RelationGetDescr(relation_));
+  TupleTableSlot* row = MakeSingleTupleTableSlot(description_, &TTSOpsVirtual);
+  std::fill_n(row->tts_isnull, description_->natts, true);  // any further columns are dropped ones
+  split(values, count, row->tts_values, row->tts_isnull);
+  ExecStoreVirtualTuple(row);
+  row->tts_tableOid = RelationGetRelid(relation_);
+  if (meets_checks && !lacks_a_value(RelationGetDescr(relation_), row)) return row;
+  prepare_to_write();
+  if (RelationGetDescr(relation_)->constr != nullptr) ExecConstraints(result_, row, executor_);
+  return row;
+}
+
+bool Table::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key) {
+  IndexInfo* info = result_->ri_IndexRelationInfo[i];
+  if (!info->ii_ReadyForInserts) return true;
+  if (info->ii_Predicate != NIL || info->ii_Expressions != NIL) {
+    ExprContext* context = GetPerTupleExprContext(executor_);
+    ResetExprContext(context);
+    context->ecxt_scantuple = row;
+    if (info->ii_PredicateState == nullptr)
+      info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, executor_);
+    if (!ExecQual(info->ii_PredicateState, context)) return true;
+  }
+  std::array<Datum, INDEX_MAX_KEYS> values;
+  std::array<bool, INDEX_MAX_KEYS> nulls;
+  FormIndexDatum(info, row, executor_, values.data(), nulls.data());
+  if (!info->ii_Unique) check = UNIQUE_CHECK_NO;
+  const bool unique =
+      index_insert(index(i), values.data(), nulls.data(), &row->tts_tid, relation_, check, same_key, info);
+  return unique || check != UNIQUE_CHECK_PARTIAL;
+}
+
+void Table::update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key) {
+#if PG_VERSION_NUM >= 160000
+  TU_UpdateIndexes stale = TU_None;
+  simple_table_tuple_update(relation_, &place, row, SnapshotAny, &stale);
+  if (stale == TU_None) return;
+  const auto is_stale = [&](int i) {
+    return stale == TU_All || result_->ri_IndexRelationInfo[i]->ii_Summarizing;
+  };
+#else
+  bool stale = false;
+  simple_table_tuple_update(relation_, &place, row, SnapshotAny, &stale);
+  if (!stale) return;
+  const auto is_stale = [](int /*index*/) { return true; };
+#endif
+  open_indexes();
+  for (int i = 0; i < index_count(); ++i) {
+    const bool primary = index(i)->rd_index->indisprimary;
+    if (is_stale(i)) add_to_index(i, row, primary ? check_key : UNIQUE_CHECK_YES, primary);
+  }
+}
+
+Row row_in(TupleTableSlot* slot) {
+  slot_getallattrs(slot);
+  return {slot->tts_values, slot->tts_isnull};
+}
+
+TransactionId writer_of(TupleTableSlot* slot) {
+  bool null = false;
+  return DatumGetTransactionId(slot_getsysattr(slot, MinTransactionIdAttributeNumber, &null));
+}
+
+}  // namespace purse::pg

@@ -1,0 +1,1 @@
+\ir ../../schema/60_sandbox.sql

@@ -1,0 +1,1 @@
+\ir ../../schema/70_pruning.sql

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <purse/errors.hpp>
+#include <vector>
 
 #include "call.hpp"
 
@@ -37,12 +38,29 @@ Settings parse(const std::string& conninfo) {
   return take_settings(options, false);
 }
 
+// What the service file and the environment add. libpq reads a named service only on its way to a connection,
+// so this starts one with an sslmode that it refuses before it looks for any host.
+Settings inherited(Settings given) {
+  given["sslmode"] = "none-such";
+  std::vector<const char*> keywords;
+  std::vector<const char*> values;
+  for (const auto& [keyword, value] : given) {
+    keywords.push_back(keyword.c_str());
+    values.push_back(value.c_str());
+  }
+  keywords.push_back(nullptr);
+  const std::unique_ptr<PGconn, void (*)(PGconn*)> refused(
+      PQconnectStartParams(keywords.data(), values.data(), 0), PQfinish);
+  if (refused == nullptr) throw std::bad_alloc();
+  return take_settings(PQconninfo(refused.get()), true);
+}
+
 }  // namespace
 
 std::string complete_conninfo(const std::string& conninfo) {
   Settings given = parse(conninfo);
   Settings in_effect = given;
-  in_effect.merge(take_settings(PQconndefaults(), true));
+  in_effect.merge(inherited(given));
 
   const auto unless_set = [&](const char* keyword, const char* value) {
     if (in_effect.count(keyword) == 0) given[keyword] = value;

@@ -84,6 +84,7 @@ DECLARE
   subscriber constant text COLLATE "C" := purse.checked_consumer(consumer);
   entry_ids bigint[];
   writers xid[];
+  places jsonb;
 BEGIN
   IF max_events < 1 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'max_events must be at least 1';
@@ -97,11 +98,10 @@ BEGIN
   END IF;
 
   PERFORM purse.await_durable(writers);
+  -- A join with the list would be planned as a loop in a loop.
+  SELECT jsonb_object_agg(o.id, o.place) INTO places FROM unnest(entry_ids) WITH ORDINALITY AS o (id, place);
   RETURN QUERY
-  SELECT j.* FROM unnest(entry_ids) WITH ORDINALITY AS o (id, place)
-  JOIN purse.journal j ON j.id = o.id
-  WHERE j.id = ANY (entry_ids)
-  ORDER BY o.place;
+  SELECT j.* FROM purse.journal j WHERE j.id = ANY (entry_ids) ORDER BY (places -> j.id::text)::integer;
 END $$;
 COMMENT ON FUNCTION purse.poll_events IS
   'The oldest entries that the consumer has not acknowledged, each wallet''s in order. All are durable.';

@@ -1,15 +1,35 @@
 -- The removal of personal data.
 
+-- No index leads from a transfer to its recipient's entry, but that one got its id a moment later. So each is found in
+-- a few steps along the primary key; the settings keep the planner from reading a merchant's whole history instead.
 CREATE OR REPLACE FUNCTION purse.redact(user_id anycompatible) RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
   the_user constant text COLLATE "C" := purse.user_text(user_id);
-  blanked bigint;
+  sent record;
+  received record;
+  copies bigint[] := '{}'::bigint[];
+  blanked_copies bigint;
+  blanked_own bigint;
 BEGIN
+  -- Those without details too: 0.1.0 blanked only the sender's.
+  FOR sent IN SELECT e.id, e.counterparty FROM purse.entry e WHERE e.user_id = the_user AND e.kind = 'transfer_out' LOOP
+    SELECT e.id, e.details IS NOT NULL AS has_details INTO received FROM purse.entry e
+    WHERE e.id > sent.id AND e.user_id = sent.counterparty AND e.kind = 'transfer_in' AND e.source_id = sent.id
+    ORDER BY e.id LIMIT 1;
+    IF received.has_details THEN
+      copies := array_append(copies, received.id);
+    END IF;
+  END LOOP;
+  UPDATE purse.entry e SET details = NULL WHERE e.id = ANY (copies);
+  GET DIAGNOSTICS blanked_copies = ROW_COUNT;
+
   UPDATE purse.entry e SET details = NULL
   WHERE e.user_id = the_user AND e.details IS NOT NULL AND e.kind IS DISTINCT FROM 'adjustment';
-  GET DIAGNOSTICS blanked = ROW_COUNT;
-  RETURN blanked;
+  GET DIAGNOSTICS blanked_own = ROW_COUNT;
+  RETURN blanked_copies + blanked_own;
 END $$;
 COMMENT ON FUNCTION purse.redact IS
-  'Sets the details of the user''s entries to NULL, but for adjustments. Returns how many it changed.';
+  'Sets the details of the user''s entries to NULL, but for adjustments, and those of the recipients'' entries of the '
+  'user''s transfers. Returns how many it changed.';

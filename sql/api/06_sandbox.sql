@@ -1,7 +1,8 @@
 -- The books' clock, and what a test suite may do to a database that it has marked as its own.
 
+-- STABLE so that it can bound an index scan, though each call reads the clock anew.
 CREATE OR REPLACE FUNCTION purse.now() RETURNS timestamptz
-LANGUAGE plpgsql PARALLEL SAFE COST 10 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   lead interval;
 BEGIN

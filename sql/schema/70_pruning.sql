@@ -43,5 +43,5 @@ CREATE TABLE purse.pruned_user_key (
 CREATE INDEX pruned_user_key_hash ON purse.pruned_user_key USING hash (hash);
 ALTER TABLE purse.pruned_user_key REPLICA IDENTITY FULL;
 COMMENT ON TABLE purse.pruned_user_key IS 'Internal: takes the place of purse.pruned_key where keys are per user.';
-COMMENT ON COLUMN purse.pruned_user_key.hash IS 'purse.key_hash of the user''s id and the key.';
+COMMENT ON COLUMN purse.pruned_user_key.hash IS 'purse.user_key_hash of the key.';
 COMMENT ON COLUMN purse.pruned_user_key.user_id IS 'The user who spent the key.';

@@ -1,0 +1,27 @@
+-- What reports and verbs ask of books that may have been pruned.
+
+CREATE OR REPLACE FUNCTION purse.require_kept(at timestamptz) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  kept_from timestamptz;
+BEGIN
+  SELECT p.cut INTO kept_from FROM purse.pruning p;
+  IF at < kept_from THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = format('the journal before %s has been pruned', kept_from),
+      HINT = 'Ask for a later time, or look in the export that was made before purse.prune.';
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.require_kept IS 'Internal: raises an error for a time before the cut of purse.prune.';
+
+-- The hashes are stored for good, so these two can never change. Neither has a SET clause, so that both are inlined.
+CREATE OR REPLACE FUNCTION purse.key_hash(idem_key text) RETURNS uuid
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN pg_catalog.encode(pg_catalog.substr(pg_catalog.sha256(pg_catalog.convert_to(
+  idem_key, CASE pg_catalog.getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)), 1, 16), 'hex')::uuid;
+COMMENT ON FUNCTION purse.key_hash(text) IS 'Internal: the first 128 bits of the SHA-256 of a key, in UTF-8.';
+
+CREATE OR REPLACE FUNCTION purse.user_key_hash(user_id text, idem_key text) RETURNS uuid
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN purse.key_hash(purse.key_hash(user_id)::text || idem_key);
+COMMENT ON FUNCTION purse.user_key_hash IS 'Internal: purse.key_hash for a key that only this user has spent.';

@@ -8,6 +8,7 @@ extern "C" {
 #include "access/heapam.h"
 #include "access/table.h"
 #include "commands/sequence.h"
+#include "executor/executor.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -43,6 +44,12 @@ void find_rows(const char* index, Column column, Oid equals, Datum value, LeaseR
   table_close(table, NoLock);  // the lock keeps VACUUM FULL from moving the rows
 }
 
+void require_one_row(const Result& result) {
+  if (result.count == 1) return;
+  ereport(ERROR, errcode(ERRCODE_TRIGGERED_ACTION_EXCEPTION),
+          errmsg("a trigger or rule on purse.lease has kept a lease from being written"));
+}
+
 }  // namespace
 
 const LeaseRows& read_lease_rows(const LeaseNames& names) {
@@ -59,10 +66,18 @@ const LeaseRows& read_lease_rows(std::int64_t token) {
   return rows;
 }
 
+// DELETE also reads the row, which SERIALIZABLE would count as a conflict with the last holder. So it is used
+// only for a table that has something which needs it, such as pg_repack's trigger.
 void delete_lease_rows(const LeaseRows& rows) {
+  static Statement remove{"DELETE FROM purse.lease WHERE name = $1"};
   if (rows.empty()) return;
   Relation table = table_open(find_relation("lease"), RowExclusiveLock);
-  for (LeaseRow row : rows) simple_heap_delete(table, &row.place);
+  if (table->trigdesc == nullptr && table->rd_rules == nullptr) {
+    CheckCmdReplicaIdentity(table, CMD_DELETE);
+    for (LeaseRow row : rows) simple_heap_delete(table, &row.place);
+  } else {
+    for (const LeaseRow& row : rows) require_one_row(run(remove, {text_value(row.name)}, Sees::latest));
+  }
   table_close(table, NoLock);
   CommandCounterIncrement();
 }
@@ -72,8 +87,8 @@ void insert_lease(const LeaseNames& names, std::int64_t token, Time acquired_at,
       "INSERT INTO purse.lease (token, acquired_at, expires_at, name_count, name)"
       " VALUES ($1, $2, $3, $4, $5)"};
   for (const std::string_view name : names) {
-    run(insert, {int_value(token), time_value(acquired_at), time_value(expires_at), int_value(names.size()),
-                 text_value(name)});
+    require_one_row(run(insert, {int_value(token), time_value(acquired_at), time_value(expires_at),
+                                 int_value(names.size()), text_value(name)}));
   }
 }
 

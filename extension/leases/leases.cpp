@@ -6,6 +6,7 @@
 #include "stats/stats.h"
 
 extern "C" {
+#include "nodes/params.h"
 #include "tcop/utility.h"
 }
 
@@ -30,6 +31,15 @@ const LeaseNames& read_names(const Argument& names) {
   std::sort(list.begin(), list.end());
   list.erase(std::unique(list.begin(), list.end()), list.end());
   return list;
+}
+
+// Every function, procedure and DO block that runs SQL has a line of its own in an error's context. The only
+// one that a client's own statement has is for its parameters.
+bool called_by_client() {
+  for (const ErrorContextCallback* line = error_context_stack; line != nullptr; line = line->previous) {
+    if (line->callback != ParamsErrorCallback) return false;
+  }
+  return true;
 }
 
 // Why an acquirer cannot have a name yet.
@@ -143,7 +153,8 @@ PURSE_FUNCTION(acquire_lease) {
   const Duration wait = read_duration(argument(fcinfo, 1, "wait"), kDefaultWait, 0);
   const Duration ttl = read_duration(argument(fcinfo, 2, "ttl"), kDefaultTtl, 1);
   require_writable("acquire_lease");
-  PreventInTransactionBlock(true, "acquire_lease()");
+  // A token counts only once it is committed, so nothing may go on to use it first.
+  PreventInTransactionBlock(called_by_client(), "acquire_lease()");
 
   const bool claimed = claim_by(names, GetCurrentTimestamp() + wait);
   count_call(Verb::acquire_lease, claimed ? Status::ok : Status::busy, false);

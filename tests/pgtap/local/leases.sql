@@ -63,6 +63,42 @@ ROLLBACK;
 SELECT is(:'LAST_ERROR_SQLSTATE'::text, '25001', 'a transaction block is refused');
 SELECT throws_ok($$SELECT purse.acquire_lease('{in_savepoint}')$$, '25001', NULL, 'so is a subtransaction');
 
+CREATE FUNCTION pg_temp.in_sql() RETURNS bigint LANGUAGE sql AS $$SELECT purse.acquire_lease('{nested}'); SELECT 1$$;
+CREATE PROCEDURE pg_temp.in_loop() LANGUAGE plpgsql AS $$
+DECLARE token bigint; BEGIN FOR token IN SELECT purse.acquire_lease('{nested}') LOOP END LOOP; END $$;
+\set ON_ERROR_STOP off
+DO $$DECLARE token bigint := purse.acquire_lease('{nested}'); BEGIN END$$;
+\set in_do :SQLSTATE
+SELECT pg_temp.in_sql();
+\set in_function :SQLSTATE
+CALL pg_temp.in_loop();
+\set in_procedure :SQLSTATE
+\set ON_ERROR_STOP on
+SELECT is(ARRAY[:'in_do', :'in_function', :'in_procedure'], '{25001,25001,25001}',
+  'and so are a DO block, a function and a procedure, which could use the token before it commits');
+PREPARE take AS SELECT purse.acquire_lease('{prepared}', '0', '1 hour') AS prepared;
+EXECUTE take \gset
+
+CREATE PUBLICATION leases FOR TABLE purse.lease;
+ALTER TABLE purse.lease REPLICA IDENTITY NOTHING;
+SELECT throws_ok(format('SELECT purse.release_lease(%s)', :prepared), '55000', NULL,
+  'a release that a subscriber could not follow is refused');
+DROP PUBLICATION leases;
+
+CREATE TABLE seen (n serial, change text);
+CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN INSERT INTO public.seen (change) VALUES (TG_OP || ' ' || coalesce(OLD.name, NEW.name)); RETURN NULL; END $$;
+CREATE TRIGGER note AFTER INSERT OR DELETE ON purse.lease FOR EACH ROW EXECUTE FUNCTION note();
+SELECT purse.renew_lease(:prepared, '1 microsecond') \gset
+SELECT purse.acquire_lease('{prepared}', '1 min', '1 hour') AS watched \gset
+SELECT purse.release_lease(:watched) \gset
+SELECT is((SELECT string_agg(change, ', ' ORDER BY n) FROM seen),
+  'DELETE prepared, INSERT prepared, DELETE prepared, INSERT prepared, DELETE prepared',
+  'a trigger sees a renewal, a takeover and a release');
+CREATE TRIGGER swallow BEFORE DELETE ON purse.lease FOR EACH ROW EXECUTE FUNCTION note();
+SELECT throws_ok(format('SELECT purse.release_lease(%s)', :heir), '09000', NULL,
+  'a release that a trigger swallows does not pass for done');
+
 CREATE FUNCTION pg_temp.error_of(call text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
   EXECUTE 'SELECT purse.' || call;

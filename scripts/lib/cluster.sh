@@ -67,6 +67,13 @@ at_exit() {
   cluster_exit_commands=("${*@Q}" "${cluster_exit_commands[@]}")
 }
 
+# install_extension SOURCE PG_CONFIG ROOT: build that source tree, and install it in the copy of PostgreSQL under ROOT.
+install_extension() (
+  umask 022
+  mkdir -p "$1/build"
+  quietly flock "$1/build" env -u MAKEFLAGS make -s -j"${JOBS:-$(nproc)}" -C "$1" install PG_CONFIG="$2" DESTDIR="$3"
+)
+
 # cluster_stage [PG_CONFIG]: build the extension, install it in a private copy of that PostgreSQL, and print the
 # folder of the copy's programs.
 cluster_stage() {
@@ -74,9 +81,7 @@ cluster_stage() {
   root=$CLUSTER_ROOT/.postgres-$(cksum <<<"$pg_config" | cut -d' ' -f1)
   if [[ ! -e $root/programs ]]; then
     bin=$(copy_postgres "$pg_config" "$root") || return
-    mkdir -p "$PURSE_ROOT/build"
-    (umask 022 && quietly flock "$PURSE_ROOT/build" env -u MAKEFLAGS \
-      make -s -j"${JOBS:-$(nproc)}" -C "$PURSE_ROOT" install PG_CONFIG="$pg_config" DESTDIR="$root") || return
+    install_extension "$PURSE_ROOT" "$pg_config" "$root" || return
     echo "$bin" >"$root/programs"
   fi
   cat "$root/programs"

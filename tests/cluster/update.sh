@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# A database of the real 0.1.0 carries on as it would have under 0.1.0: with the new library on the old schema, after
+# ALTER EXTENSION, and from its dump. The updated schema is that of a fresh installation.
+set -euo pipefail
+source tests/lib/released.sh
+
+sql() { cluster_sql main "$2" "$1" 2>&1; }
+copy() { cluster_sql main "CREATE DATABASE $2 TEMPLATE $1" && copied "$1" "$2"; }
+dump() { "$(cluster_bin main)/pg_dump" "$(cluster_conninfo main "$1")" >"$CLUSTER_ROOT/$1.dump"; }
+
+# restore DUMPED_DATABASE NEW_DATABASE
+restore() {
+  cluster_sql main "CREATE DATABASE $2" && copied "$1" "$2" &&
+    cluster_psql main -d "$2" -o /dev/null -f "$CLUSTER_ROOT/$1.dump"
+}
+
+# The DBA's columns sit where this release adds its own, and have the same type.
+dba_tables=(wallet entry order_state later_credit)
+dba_values() {
+  local table
+  for table in "${dba_tables[@]}"; do sql "$1" "SELECT DISTINCT shelf FROM purse.$table"; done | xargs
+}
+
+programs=$(released_postgres)
+cluster_initdb main "$programs"
+cluster_config main "fsync = off"
+cluster_start main
+play main postgres roles
+cluster_sql main "CREATE DATABASE plain"
+sql plain "CREATE EXTENSION pg_purse"
+tap_is "the release under test is $RELEASED_VERSION" \
+  "$(sql plain "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'")" "$RELEASED_VERSION"
+fill main plain
+dump plain
+
+copy plain added
+for table in "${dba_tables[@]}"; do sql added "ALTER TABLE purse.$table ADD shelf bigint DEFAULT 7"; done
+copy added dropped
+for table in "${dba_tables[@]}"; do sql dropped "ALTER TABLE purse.$table DROP shelf"; done
+
+copy plain reference
+learn_from main reference
+tap_is "its history has every status that spends a key" \
+  "$(sql plain "SELECT count(DISTINCT status), count(DISTINCT verb) FROM purse.requests")" "9|8"
+tap_is "and every kind of entry" "$(sql reference "SELECT count(DISTINCT kind) FROM purse.journal")" 11
+tap_is "and its books reconcile" "$(grep ^reconcile <<<"$released_before$released_after")" ""
+
+install_this_release main
+cluster_sql main "CREATE DATABASE fresh"
+sql fresh "CREATE EXTENSION pg_purse"
+version=$(sql fresh "SELECT purse.version()")
+
+for database in plain added dropped; do
+  copy $database ${database}_late
+  check_carries_on main ${database}_late "$database columns: before ALTER EXTENSION"
+  tap_is "$database columns: the update says nothing" \
+    "$(sql $database "ALTER EXTENSION pg_purse UPDATE; SET ROLE analyst; SELECT purse.version()")" "$version"
+  [[ $database != plain ]] || copy plain untouched
+  check_carries_on main $database "$database columns: after ALTER EXTENSION"
+
+  # The session has used the old schema, so whatever it remembers of it is stale.
+  tap_is "$database columns: a session lives through the update" "$(cluster_psql main -d ${database}_late 2>&1 <<SQL
+SELECT status FROM credit_wallet('gus', 5, 'gus-1', expires_at => '2100-01-01');
+SELECT status FROM hold_order('gus', 1, 'gus-2', 'h');
+\\! "$programs/psql" -Xq "$(cluster_conninfo main ${database}_late)" -c "ALTER EXTENSION pg_purse UPDATE"
+SELECT status FROM credit_wallet('gus', 5, 'gus-3', expires_at => '2101-01-01');
+SELECT status, available FROM place_order('gus', 6, 'gus-4', 'h');
+SELECT * FROM purse.reconcile();
+SQL
+  )" $'ok\nok\nok\nok|3'
+  check_replays main ${database}_late "$database columns: keys spent before ALTER EXTENSION replay after it"
+done
+for database in added added_late; do
+  tap_is "the DBA's columns are left alone in $database" "$(dba_values $database)" "7 7 7 7"
+done
+
+restore plain restored
+check_carries_on main restored "from $RELEASED_VERSION's dump"
+
+dump untouched
+restore untouched dumped_again
+same "a dump of the updated database has every grant" "$(play main dumped_again schema)" "$(play main untouched schema)"
+check_carries_on main dumped_again "from that dump"
+
+fresh=$(play main fresh access schema)
+for database in plain dropped restored; do
+  same "with grant_access repeated, $database has the schema of a fresh installation" \
+    "$(play main $database access schema)" "$fresh"
+done
+tap_done

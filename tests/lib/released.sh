@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# The last release, built from git, and the checks that its databases carry on. The SQL is in tests/update.
+# Source it first; it brings in cluster.sh and tap.sh, and skips the test where there is no history to build from.
+
+if [[ -z ${CLUSTER_ROOT:-} ]]; then
+  # shellcheck source=scripts/lib/cluster.sh
+  source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/cluster.sh"
+fi
+# shellcheck source=tests/lib/tap.sh
+source "$PURSE_ROOT/tests/lib/tap.sh"
+
+RELEASED_VERSION=0.1.0
+released_commit=648b0f5
+
+if [[ ! -e $PURSE_ROOT/.git ]]; then
+  tap_skip "the update from $RELEASED_VERSION" "this is not a git checkout"
+  tap_done
+fi
+need_packages git
+
+# released_source: print the folder of that release's source, which keeps its builds from run to run.
+released_source() {
+  local folder=$PURSE_ROOT/build/pg_purse-$RELEASED_VERSION unpacked
+  if [[ ! -d $folder ]]; then
+    mkdir -p "$PURSE_ROOT/build" && unpacked=$(mktemp -d "$folder.XXXXXX") || return
+    if ! git -C "$PURSE_ROOT" archive --output="$unpacked/source.tar" "$released_commit"; then
+      echo "This test builds $RELEASED_VERSION from git. In a shallow clone, run git fetch --unshallow first." >&2
+      rm -r "$unpacked"
+      return 1
+    fi
+    tar -xf "$unpacked/source.tar" -C "$unpacked" && rm "$unpacked/source.tar" && mv -T "$unpacked" "$folder" || return
+  fi
+  echo "$folder"
+}
+
+# released_postgres: make a private copy of PostgreSQL with that release installed, and print the folder of its
+# programs, for cluster_initdb.
+released_postgres() {
+  local source bin
+  source=$(released_source) && bin=$(copy_postgres "$PG_CONFIG" "$CLUSTER_ROOT/.released") &&
+    VARIANT='' EXTRA_CXXFLAGS='-O0 -g0' install_extension "$source" "$PG_CONFIG" "$CLUSTER_ROOT/.released" &&
+    echo "$bin"
+}
+
+# install_this_release NAME...: `make install` over released_postgres, and restart these servers.
+install_this_release() {
+  local name
+  install_extension "$PURSE_ROOT" "$PG_CONFIG" "$CLUSTER_ROOT/.released" || return
+  for name in "$@"; do cluster_restart "$name" || return; done
+}
+
+# play NAME DATABASE FILE...: run these files of tests/update in one session, and print the answers or the error.
+play() {
+  local file files=()
+  for file in "${@:3}"; do files+=(-f "$PURSE_ROOT/tests/update/$file.sql"); done
+  cluster_psql "$1" -d "$2" "${files[@]}" 2>&1
+}
+
+# same NAME GOT EXPECTED: tap_is for long texts.
+same() {
+  if [[ -n $3 && $2 == "$3" ]]; then tap_pass "$1"; else tap_fail "$1" "$(diff <(echo "$3") <(echo "$2"))"; fi
+}
+
+# as_replays RECEIPTS: what the same calls must answer the second time.
+as_replays() { echo "${1//|f|$'\n'/|t|$'\n'}" | sed '$s/|f|$/|t|/'; }
+
+# without_ids RECEIPTS: ids may differ from one database to the next.
+without_ids() { sed -E 's/^([a-z_]+)\|[0-9]+\|/\1|id|/' <<<"$1"; }
+
+declare -A history_of later_of privileges_of
+
+# fill NAME DATABASE: have the release write its history there.
+fill() {
+  history_of[$2]=$(play "$1" "$2" access user_objects history) &&
+    privileges_of[$2]=$(play "$1" "$2" privileges) && return
+  echo "${history_of[$2]}" >&2
+  return 1
+}
+
+# copied FROM TO: the database TO has what fill wrote to FROM.
+copied() {
+  history_of[$2]=${history_of[$1]}
+  privileges_of[$2]=${privileges_of[$1]}
+}
+
+# learn_from NAME DATABASE: let the release itself carry on in a filled database. Its answers are the ones to give.
+learn_from() {
+  released_before=$(play "$1" "$2" books) && released_later=$(play "$1" "$2" later) &&
+    released_after=$(play "$1" "$2" books chores books) && return
+  printf '%s\n' "$released_before" "${released_later:-}" "${released_after:-}" >&2
+  return 1
+}
+
+# check_carries_on NAME DATABASE CIRCUMSTANCE: a filled database answers 0.1.0's roles as the release would.
+check_carries_on() {
+  same "$3, the views show the same books" "$(play "$1" "$2" books)" "$released_before"
+  same "$3, every old key replays" "$(play "$1" "$2" history)" "$(as_replays "${history_of[$2]}")"
+  later_of[$2]=$(play "$1" "$2" later) || true
+  same "$3, old orders, holds and credits carry on" "$(without_ids "${later_of[$2]}")" "$(without_ids "$released_later")"
+  same "$3, so do the books, reports, events and leases" "$(play "$1" "$2" books chores books)" "$released_after"
+  tap_is "$3, no role has lost a privilege" \
+    "$(LC_ALL=C comm -23 <(echo "${privileges_of[$2]}") <(play "$1" "$2" privileges))" ""
+}
+
+# check_replays NAME DATABASE CIRCUMSTANCE: the keys that check_carries_on spent replay too.
+check_replays() {
+  same "$3" "$(play "$1" "$2" history later)" "$(as_replays "${history_of[$2]}"$'\n'"${later_of[$2]}")"
+}

@@ -1,5 +1,7 @@
 #include "api/arguments.h"
 
+#include "pipeline/durability.h"
+
 extern "C" {
 #include "access/detoast.h"
 #include "tcop/utility.h"
@@ -36,10 +38,25 @@ bool numbers_fit(Jsonb* details) {
   return true;
 }
 
+// Printing leaves a string behind for each number, so it has a memory context of its own.
+bool fits_as_text(Jsonb* details) {
+  static MemoryContext scratch = nullptr;
+  if (scratch == nullptr)
+    scratch = AllocSetContextCreateInternal(TopMemoryContext, "pg_purse details", ALLOCSET_DEFAULT_SIZES);
+  MemoryContext caller = MemoryContextSwitchTo(scratch);
+  const bool fits =
+      numbers_fit(details) &&
+      strlen(JsonbToCString(nullptr, &details->root, static_cast<int>(VARSIZE(details)))) <= kLargestDetails;
+  MemoryContextSwitchTo(caller);
+  MemoryContextReset(scratch);
+  return fits;
+}
+
 }  // namespace
 
 void require_writable(const char* function) {
   if (XactReadOnly) PreventCommandIfReadOnly(psprintf("%s()", function));
+  confirm_commit();
 }
 
 void require_not_null(const Argument& argument) {
@@ -125,12 +142,7 @@ const void* read_details(const Argument& argument) {
   // No jsonb is stored at more than eight times the length of its text.
   if (size_of(argument.datum) <= 8 * kLargestDetails) {
     Jsonb* details = DatumGetJsonbP(argument.datum);
-    if (numbers_fit(details)) {
-      char* as_text = JsonbToCString(nullptr, &details->root, static_cast<int>(VARSIZE(details)));
-      const std::size_t length = strlen(as_text);
-      pfree(as_text);
-      if (length <= kLargestDetails) return details;
-    }
+    if (fits_as_text(details)) return details;
   }
   refuse(argument, ERRCODE_STRING_DATA_RIGHT_TRUNCATION, "must be at most 64 KiB as JSON text");
 }

@@ -2,11 +2,15 @@
 
 #include "pipeline/locks.h"
 #include "server/settings.h"
+#include "server/standby.h"
 
 extern "C" {
 #include "access/xlog.h"
 #include "catalog/objectaccess.h"
+#include "libpq/libpq.h"
+#include "libpq/pqformat.h"
 #include "replication/syncrep.h"
+#include "tcop/tcopprot.h"
 #include "tcop/utility.h"
 #include "utils/fmgroids.h"
 #include "utils/resowner.h"
@@ -17,15 +21,25 @@ namespace {
 
 struct Transaction {
   bool used_purse = false;
+  bool needs_confirming = false;
   bool wrote_more = false;
   bool expects_waiters = false;
-  CommandId next_command =
-      FirstCommandId;  // every write takes a command id, so a gap is someone else's write
+  // Every write takes a command id, so a gap is someone else's write.
+  CommandId next_command = FirstCommandId;
+};
+
+// From the pre-commit event until the locks are gone.
+struct Commit {
+  std::optional<int> postponed_level;  // synchronous_commit, while it is switched off
+  CommandId next_command = FirstCommandId;
+  bool wrote_wal = false;
+  bool standby_awaited = false;
+  bool flush_owed = false;
+  bool confirmation_owed = false;
 };
 
 Transaction transaction;
-std::optional<int> postponed_level;  // synchronous_commit, while it is switched off
-bool flush_owed = false;
+Commit commit;
 
 void note_other_writes() {
   CommandCounterIncrement();
@@ -61,26 +75,73 @@ void on_access(ObjectAccessType access, Oid catalog, Oid object, int part, void*
   if (next_access_hook != nullptr) next_access_hook(access, catalog, object, part, detail);
 }
 
-void on_transaction_event(XactEvent event, void* /*unused*/) {
-  if (event == XACT_EVENT_PRE_COMMIT) {
-    if (should_flush_late()) postponed_level = std::exchange(synchronous_commit, SYNCHRONOUS_COMMIT_OFF);
-    return;
-  }
-  if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT && event != XACT_EVENT_PREPARE) return;
-
-  transaction = Transaction{};
-  if (!postponed_level) return;
-  // On abort too: SERIALIZABLE can still fail after the pre-commit event.
-  synchronous_commit = *postponed_level;
-  postponed_level.reset();
-  flush_owed = event == XACT_EVENT_COMMIT;
+void before_commit() {
+  if (should_flush_late()) commit.postponed_level = std::exchange(synchronous_commit, SYNCHRONOUS_COMMIT_OFF);
+  commit.next_command = GetCurrentCommandId(false);
+  commit.wrote_wal = XactLastRecEnd != InvalidXLogRecPtr;
+  commit.standby_awaited = standby_is_required();
 }
 
-// Interrupts are held throughout a commit.
+// Interrupts are held throughout a commit, but the server ends this wait on a cancel or a terminate.
+void finish_commit() {
+  if (std::exchange(commit.flush_owed, false)) XLogFlush(XactLastCommitEnd);
+  if (!std::exchange(commit.standby_awaited, true)) SyncRepWaitForLSN(XactLastCommitEnd, true);
+}
+
+void after_commit() {
+  // A callback that follows ours has written. Citus does, to record a two-phase commit, and its next step is
+  // to commit on the workers; that must wait until the record is durable.
+  const bool wrote_since = GetCurrentCommandId(false) != commit.next_command;
+  commit.flush_owed = commit.postponed_level.has_value();
+  if (commit.flush_owed && wrote_since) finish_commit();
+  // The server waits for no standby if the transaction has left nothing to lose.
+  const bool wrote = TransactionIdIsValid(GetTopTransactionIdIfAny()) && (commit.wrote_wal || wrote_since);
+  commit.confirmation_owed = commit.postponed_level || (transaction.needs_confirming && wrote);
+}
+
+void on_transaction_event(XactEvent event, void* /*unused*/) {
+  if (event == XACT_EVENT_PRE_COMMIT) before_commit();
+  if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT && event != XACT_EVENT_PREPARE) return;
+  // On abort too: SERIALIZABLE can still fail after the pre-commit event.
+  if (commit.postponed_level) synchronous_commit = *commit.postponed_level;
+  if (event == XACT_EVENT_COMMIT) after_commit();
+  commit.postponed_level.reset();
+  transaction = Transaction{};
+}
+
+// An error would say that the transaction was rolled back, and raising one now would crash the server. So
+// this does as the server does for a terminate: it silences the connection and has the backend exit after the
+// commit.
+void end_session_unconfirmed() {
+  constexpr const char* kMessage = "the commit was not confirmed by the synchronous standby";
+  ereport(LOG_SERVER_ONLY, errmsg("pg_purse: %s; ending the session", kMessage));
+  if (whereToSendOutput == DestRemote) {
+    StringInfoData report;
+    pq_beginmessage(&report, 'E');
+    const auto field = [&](char code, const char* text) {
+      pq_sendbyte(&report, code);
+      pq_sendstring(&report, text);
+    };
+    field(PG_DIAG_SEVERITY, "FATAL");
+    field(PG_DIAG_SEVERITY_NONLOCALIZED, "FATAL");
+    field(PG_DIAG_SQLSTATE, unpack_sql_state(ERRCODE_TRANSACTION_RESOLUTION_UNKNOWN));
+    field(PG_DIAG_MESSAGE_PRIMARY, kMessage);
+    field(PG_DIAG_MESSAGE_DETAIL,
+          "The transaction has committed on this server, but a failover may undo it.");
+    field(PG_DIAG_MESSAGE_HINT, "Treat the outcome as unknown, and call again with the same key.");
+    pq_sendbyte(&report, '\0');
+    pq_endmessage(&report);
+    pq_flush();
+  }
+  whereToSendOutput = DestNone;
+  ProcDiePending = true;
+  InterruptPending = true;
+}
+
 void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_level*/, void* /*unused*/) {
-  if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(flush_owed, false)) return;
-  XLogFlush(XactLastCommitEnd);
-  SyncRepWaitForLSN(XactLastCommitEnd, true);
+  if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(commit.confirmation_owed, false)) return;
+  finish_commit();
+  if (standby_lacks(XactLastCommitEnd)) end_session_unconfirmed();
 }
 
 }  // namespace
@@ -103,6 +164,7 @@ void end_own_writes() {
   transaction.next_command = GetCurrentCommandId(false);
 }
 
+void confirm_commit() { transaction.needs_confirming = true; }
 void forbid_late_flush() { transaction.wrote_more = true; }
 void expect_waiters() { transaction.expects_waiters = true; }
 

@@ -13,6 +13,10 @@ namespace purse::pg {
 
 void watch_commits();
 
+// If a cancel ends this transaction's wait for the synchronous standby, the server warns and reports success.
+// After this call, the session ends instead, which every driver takes for an unknown outcome.
+void confirm_commit();
+
 // Bracket all that purse writes or locks. A transaction that wrote anything outside them commits as usual.
 void begin_own_writes();
 void end_own_writes();

@@ -1,13 +1,11 @@
 #include "server/barrier.h"
 
+#include "server/standby.h"
 #include "server/value.h"
 
 extern "C" {
 #include "access/transam.h"
 #include "access/xlog.h"
-#include "replication/syncrep.h"
-#include "replication/walsender.h"
-#include "replication/walsender_private.h"
 #include "storage/lwlock.h"
 }
 
@@ -30,22 +28,6 @@ XLogRecPtr commit_position(TransactionId xid) {
   return position;
 }
 
-// SyncRepWaitForLSN answers a cancel with a warning and returns, so this asks how it ended.
-bool standby_lacks(XLogRecPtr position) {
-  if (!SyncRepRequested() || SyncRepStandbyNames == nullptr || *SyncRepStandbyNames == '\0') return false;
-  const int mode =
-      synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE : SYNC_REP_WAIT_FLUSH;
-  LWLockAcquire(SyncRepLock, LW_SHARED);
-#ifdef SYNC_STANDBY_DEFINED
-  const bool required = (WalSndCtl->sync_standbys_status & SYNC_STANDBY_DEFINED) != 0;
-#else
-  const bool required = WalSndCtl->sync_standbys_defined;
-#endif
-  const bool lacks = required && WalSndCtl->lsn[mode] < position;
-  LWLockRelease(SyncRepLock);
-  return lacks;
-}
-
 }  // namespace
 
 void Barrier::add(TransactionId writer) {
@@ -60,15 +42,7 @@ void Barrier::pass() const {
   XLogFlush(last_commit_);
   // The commit log keeps no position for a commit that was flushed as usual, so the standby must have all we
   // have.
-  const XLogRecPtr flushed = GetFlushRecPtr(nullptr);
-  HOLD_INTERRUPTS();
-  SyncRepWaitForLSN(flushed, false);
-  RESUME_INTERRUPTS();
-  CHECK_FOR_INTERRUPTS();
-  if (standby_lacks(flushed)) {
-    ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("canceled the wait for the synchronous standby"),
-            errdetail("The answer rests on a commit that the standby may not have."));
-  }
+  await_standby(GetFlushRecPtr(nullptr));
 }
 
 PURSE_FUNCTION(await_durable) {

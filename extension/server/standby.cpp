@@ -1,0 +1,89 @@
+#include "server/standby.h"
+
+extern "C" {
+#include "replication/syncrep.h"
+#include "replication/walsender.h"
+#include "replication/walsender_private.h"
+#include "storage/latch.h"
+#include "storage/lwlock.h"
+#include "storage/proc.h"
+#include "utils/wait_event.h"
+}
+
+namespace purse::pg {
+namespace {
+
+int wait_mode() {
+  return synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE : SYNC_REP_WAIT_FLUSH;
+}
+
+// The caller holds SyncRepLock.
+bool is_behind(XLogRecPtr position) {
+  return standby_is_required() && WalSndCtl->lsn[wait_mode()] < position;
+}
+
+// Joins the server's list of backends to wake, which is in order of position. The caller holds SyncRepLock.
+void enlist(XLogRecPtr position) {
+  using Links = decltype(PGPROC::syncRepLinks);
+  const auto awaits = [](Links* links) {
+    return reinterpret_cast<PGPROC*>(reinterpret_cast<char*>(links) - offsetof(PGPROC, syncRepLinks))
+        ->waitLSN;
+  };
+  auto* head = reinterpret_cast<Links*>(&WalSndCtl->SyncRepQueue[wait_mode()]);
+  Links* before = head->prev;
+  while (before != head && awaits(before) >= position) before = before->prev;
+  MyProc->waitLSN = position;
+  MyProc->syncRepState = SYNC_REP_WAITING;
+#if PG_VERSION_NUM >= 160000
+  dlist_insert_after(before, &MyProc->syncRepLinks);
+#else
+  SHMQueueInsertAfter(before, &MyProc->syncRepLinks);
+#endif
+}
+
+void leave_list() {
+  SyncRepCleanupAtProcExit();
+  LWLockAcquire(SyncRepLock, LW_SHARED);  // whoever has taken us off the list may not have finished
+  MyProc->syncRepState = SYNC_REP_NOT_WAITING;
+  MyProc->waitLSN = InvalidXLogRecPtr;
+  LWLockRelease(SyncRepLock);
+}
+
+}  // namespace
+
+// As SyncRepWaitForLSN decides it. The session's own copy of the setting may be out of date.
+bool standby_is_required() {
+  if (!SyncRepRequested()) return false;
+  const volatile WalSndCtlData* shared = WalSndCtl;
+#ifdef SYNC_STANDBY_DEFINED
+  const bits8 status = shared->sync_standbys_status;
+  if ((status & SYNC_STANDBY_INIT) != 0) return (status & SYNC_STANDBY_DEFINED) != 0;
+  return SyncRepStandbyNames != nullptr && *SyncRepStandbyNames != '\0';
+#else
+  return shared->sync_standbys_defined;
+#endif
+}
+
+bool standby_lacks(XLogRecPtr position) {
+  if (!standby_is_required()) return false;
+  LWLockAcquire(SyncRepLock, LW_SHARED);
+  const bool lacks = is_behind(position);
+  LWLockRelease(SyncRepLock);
+  return lacks;
+}
+
+void await_standby(XLogRecPtr position) {
+  while (standby_lacks(position)) {
+    ResetLatch(MyLatch);
+    CHECK_FOR_INTERRUPTS();
+    LWLockAcquire(SyncRepLock, LW_EXCLUSIVE);
+    const bool behind = is_behind(position);
+    if (behind) enlist(position);
+    LWLockRelease(SyncRepLock);
+    if (!behind) return;
+    WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, -1, WAIT_EVENT_SYNC_REP);
+    leave_list();
+  }
+}
+
+}  // namespace purse::pg

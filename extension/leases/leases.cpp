@@ -2,6 +2,7 @@
 #include "api/arguments.h"
 #include "leases/lease_locks.h"
 #include "leases/lease_rows.h"
+#include "pipeline/durability.h"
 #include "server/wait.h"
 #include "stats/stats.h"
 
@@ -198,6 +199,7 @@ PURSE_FUNCTION(release_lease) {
 PURSE_FUNCTION(pin_lease) {
   const std::int64_t token = read_integer(argument(fcinfo, 0, "token"));
   PreventCommandDuringRecovery("pin_lease()");
+  confirm_commit();
 
   const LockedLease lease = lock_by_token(token);
   if (!lease.held()) {

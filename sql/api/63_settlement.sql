@@ -19,16 +19,29 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.checked_time_zone IS 'Internal: returns a named time zone; raises an error for anything else.';
 
+-- Where the clocks go back over midnight, AT TIME ZONE gives the second one.
+CREATE OR REPLACE FUNCTION purse.first_moment(day date, time_zone text) RETURNS timestamptz
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT min(moment)
+  FROM timezone(time_zone, day::timestamp) AS midnight,
+       generate_series(midnight - interval '3 hours', midnight, '15 minutes') AS moment
+  WHERE moment AT TIME ZONE time_zone >= day
+$$;
+COMMENT ON FUNCTION purse.first_moment IS 'Internal: when a day begins in a time zone.';
+
 -- The planner cannot tell that millions of timestamps make few days, and would sort the whole journal to group it.
+-- Nor does it trust entry_time without statistics, or once pruned space has been used again.
 CREATE OR REPLACE FUNCTION purse.settlement(from_day date, to_day date, time_zone text DEFAULT 'UTC')
 RETURNS TABLE (day date, asset text, opening numeric, credited numeric, spent numeric, refunded numeric,
                expired numeric, adjusted numeric, closing numeric)
 LANGUAGE plpgsql STABLE SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off SET enable_sort = off AS $$
+SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off
+SET enable_sort = off SET enable_seqscan = off AS $$
 DECLARE
   max_days constant integer := 3660;
   zone_name constant text := purse.checked_time_zone(coalesce(time_zone, 'UTC'));
-  eve date;
+  moment constant timestamptz := purse.now();
+  dawn timestamptz;
 BEGIN
   IF from_day IS NULL OR NOT isfinite(from_day) THEN
     RAISE invalid_parameter_value USING MESSAGE = 'from_day must be a finite date';
@@ -40,33 +53,45 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE = format('from_day to to_day must span at most %s days', max_days);
   END IF;
 
-  -- All that came before is counted into the eve of the first day, whose closing is then the first opening.
-  -- A transfer moves points within one asset, and so is in no column.
-  eve := from_day - 1;
+  -- The first opening is what the wallets hold now, less all that has moved since, so no earlier entry is read.
+  -- It is one statement, so that each shard's wallets and entries are of one snapshot.
+  dawn := purse.first_moment(from_day, zone_name);
   RETURN QUERY
   WITH moved AS MATERIALIZED (
-    SELECT greatest((m.created_at AT TIME ZONE zone_name)::date, eve) AS day, m.asset, m.kind, sum(m.delta) AS delta
-    FROM (SELECT e.user_id, e.asset, e.kind, e.delta, e.created_at FROM purse.entry e
-          WHERE e.kind IN ('credit', 'order', 'capture', 'refund', 'expiry', 'adjustment')
+    SELECT (m.created_at AT TIME ZONE zone_name)::date AS day, m.asset, m.kind, sum(m.delta) AS delta, sum(m.adds) AS adds
+    FROM (SELECT w.user_id, w.asset, NULL::text AS kind, NULL::timestamptz AS created_at, 0::bigint AS delta,
+                 w.balance AS adds
+          FROM purse.wallet w
           UNION ALL
-          SELECT d.user_id, d.asset, 'expiry', -d.amount, d.expired_at FROM purse.due_expiry d) m
+          SELECT d.user_id, d.asset, d.kind, d.created_at, d.delta, d.delta
+          FROM purse.due_entry d WHERE d.created_at <= moment
+          UNION ALL
+          SELECT e.user_id, e.asset, e.kind, e.created_at, e.delta, 0::bigint
+          FROM purse.entry e WHERE e.created_at >= dawn AND e.delta <> 0) m
     GROUP BY 1, 2, 3),
-  assets AS MATERIALIZED (SELECT DISTINCT w.asset FROM purse.wallet w),
+  assets AS MATERIALIZED (
+    SELECT m.asset, sum(m.adds) - coalesce(sum(m.delta) FILTER (WHERE m.day >= from_day), 0) AS opening
+    FROM moved m GROUP BY m.asset),
+  settled AS MATERIALIZED (
+    SELECT m.day, m.asset, k.settles_as, m.delta
+    FROM moved m JOIN purse.entry_kind k ON k.kind = m.kind WHERE k.settles_as IS NOT NULL),
   daily AS (
-    SELECT eve + n AS day, a.asset, coalesce(sum(m.delta), 0) AS change,
-           coalesce(sum(m.delta) FILTER (WHERE m.kind = 'credit'), 0) AS credited,
-           coalesce(-sum(m.delta) FILTER (WHERE m.kind IN ('order', 'capture')), 0) AS spent,
-           coalesce(sum(m.delta) FILTER (WHERE m.kind = 'refund'), 0) AS refunded,
-           coalesce(-sum(m.delta) FILTER (WHERE m.kind = 'expiry'), 0) AS expired,
-           coalesce(sum(m.delta) FILTER (WHERE m.kind = 'adjustment'), 0) AS adjusted
-    FROM generate_series(0, to_day - eve) AS n
+    SELECT from_day + n AS day, a.asset, a.opening, coalesce(sum(s.delta), 0) AS change,
+           coalesce(sum(s.delta) FILTER (WHERE s.settles_as = 'credited'), 0) AS credited,
+           coalesce(-sum(s.delta) FILTER (WHERE s.settles_as = 'spent'), 0) AS spent,
+           coalesce(sum(s.delta) FILTER (WHERE s.settles_as = 'refunded'), 0) AS refunded,
+           coalesce(-sum(s.delta) FILTER (WHERE s.settles_as = 'expired'), 0) AS expired,
+           coalesce(sum(s.delta) FILTER (WHERE s.settles_as = 'adjusted'), 0) AS adjusted
+    FROM generate_series(0, to_day - from_day) AS n
     CROSS JOIN assets a
-    LEFT JOIN moved m ON m.day = eve + n AND m.asset = a.asset
-    GROUP BY n, a.asset),
-  running AS (SELECT d.*, sum(d.change) OVER (PARTITION BY d.asset ORDER BY d.day) AS closing FROM daily d)
+    LEFT JOIN settled s ON s.day = from_day + n AND s.asset = a.asset
+    GROUP BY n, a.asset, a.opening),
+  running AS (
+    SELECT d.*, d.opening + sum(d.change) OVER (PARTITION BY d.asset ORDER BY d.day) AS closing FROM daily d)
   SELECT r.day, r.asset, r.closing - r.change, r.credited, r.spent, r.refunded, r.expired, r.adjusted, r.closing
-  FROM running r WHERE r.day >= from_day
-  ORDER BY r.day, r.asset;
+  FROM running r ORDER BY r.day, r.asset;
+
+  PERFORM purse.require_unpruned(dawn, 'from_day');
 END $$;
 COMMENT ON FUNCTION purse.settlement IS
   'Totals per day and asset, for at most 3,660 days, both ends included: '

@@ -1,29 +1,26 @@
 -- The forms that some views take once the tables are sharded. Each has the columns and the meaning of its
--- original, in 10_views.sql or 30_statistics.sql.
+-- original, in sql/api or 30_statistics.sql.
 
--- Citus cannot send the originals to the shards, because they have the clock in FROM. With plain joins on user_id,
--- a query for one user also goes to one shard. To a worker each such query is a statement of its own.
+-- Citus sends a query for one user to one shard only if the user's id reaches every table as a constant, which it
+-- does through GROUP BY and not through LATERAL. To a worker each such query is a statement of its own.
 CREATE OR REPLACE FUNCTION purse.use_sharded_views() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
 BEGIN
-  CREATE OR REPLACE VIEW purse.due_expiry AS
-  SELECT user_id, asset, remaining AS amount, expires_at AS expired_at
-  FROM purse.unspent_credit WHERE expires_at <= statement_timestamp();
+  CREATE OR REPLACE VIEW purse.clock AS
+  SELECT statement_timestamp() + coalesce(max(ahead), '0') AS now FROM purse.sandbox;
 
-  CREATE OR REPLACE VIEW purse.wallets AS
-  SELECT w.user_id, w.asset,
-         w.balance - coalesce(expired.amount, 0) AS balance,
-         w.held - coalesce(released.amount, 0) AS held,
-         w.balance - coalesce(expired.amount, 0) - (w.held - coalesce(released.amount, 0)) AS available,
-         w.version, w.frozen, purse.is_hot(w.user_id, w.asset) AS hot
-  FROM purse.wallet w
-  LEFT JOIN (
-    SELECT user_id, asset, sum(amount)::bigint AS amount FROM purse.due_expiry GROUP BY user_id, asset
-  ) expired ON expired.user_id = w.user_id AND expired.asset = w.asset
-  LEFT JOIN (
-    SELECT user_id, asset, sum(amount)::bigint AS amount FROM purse.order_state
-    WHERE state = 'held' AND expires_at <= statement_timestamp() GROUP BY user_id, asset
-  ) released ON released.user_id = w.user_id AND released.asset = w.asset;
+  CREATE OR REPLACE VIEW purse.due_total AS
+  SELECT user_id, asset, sum(delta)::bigint AS delta, sum(released)::bigint AS released
+  FROM purse.due_entry GROUP BY user_id, asset;
+
+  CREATE OR REPLACE VIEW purse.credits AS
+  SELECT id, user_id, asset, sum(remaining)::bigint AS remaining, expires_at FROM purse.unspent_credit
+  WHERE (SELECT now FROM purse.clock) < expires_at AND expires_at < 'infinity'
+  GROUP BY user_id, asset, expires_at, id;
+
+  CREATE OR REPLACE VIEW purse.returned_total AS
+  SELECT id, user_id, asset, serial, sum(remaining)::bigint AS remaining
+  FROM purse.returned_credit GROUP BY user_id, asset, id, serial;
 END $$;
 COMMENT ON FUNCTION purse.use_sharded_views IS 'Internal: gives this node the views of the books that Citus can plan.';
 

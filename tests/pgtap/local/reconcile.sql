@@ -18,7 +18,7 @@ CALL given($$
          hold_order('lapsed', 10, 'l3', 'h', '1 microsecond')$$);
 SELECT is_empty('SELECT * FROM purse.reconcile()', 'sound books have no problem, even with an expiry still to book');
 
-ALTER TABLE purse.entry DISABLE TRIGGER append_only;
+ALTER TABLE purse.entry DISABLE TRIGGER append_only, DISABLE TRIGGER never_deleted;
 
 -- What reconcile says after the damage, which is then undone.
 CREATE FUNCTION test.problems_after(damage text) RETURNS text LANGUAGE plpgsql AS $$

@@ -1,0 +1,76 @@
+-- What each wallet has now: what is booked, and what 10_due.sql adds to it.
+--
+-- Three views here add rows up, and do so wallet by wallet, with LATERAL. The planner takes a user's id into a GROUP BY
+-- only if it is a constant, so a join from an application's table would add up everyone's. Citus is the other way
+-- round, and has its own forms of the three.
+
+-- Joined to purse.wallet, not written into purse.wallets as subqueries: the planner would charge those to every
+-- wallet, and spend longer compiling a sum over them than running it. BETWEEN makes it expect few wallets to be due.
+CREATE OR REPLACE VIEW purse.due_total AS
+SELECT w.user_id, w.asset, due.delta, due.released
+FROM purse.wallet w
+CROSS JOIN purse.clock
+CROSS JOIN LATERAL (
+  SELECT sum(d.delta)::bigint AS delta, sum(d.released)::bigint AS released FROM purse.due_entry d
+  WHERE d.user_id = w.user_id AND d.asset = w.asset AND d.created_at <= now) due
+WHERE least(w.credit_expires_at, w.next_hold_expiry)
+      BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
+
+COMMENT ON VIEW purse.due_total IS 'Internal: the sums of purse.due_entry for each wallet that has any.';
+COMMENT ON COLUMN purse.due_total.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.due_total.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.due_total.delta IS 'The change to the balance.';
+COMMENT ON COLUMN purse.due_total.released IS 'What is no longer on hold.';
+
+CREATE OR REPLACE VIEW purse.wallets AS
+SELECT w.user_id, w.asset,
+       w.balance + coalesce(due.delta, 0) AS balance,
+       w.held - coalesce(due.released, 0) AS held,
+       w.balance + coalesce(due.delta, 0) - (w.held - coalesce(due.released, 0))
+         AS available,
+       w.version, w.frozen, purse.is_hot(w.user_id, w.asset) AS hot
+FROM purse.wallet w
+LEFT JOIN purse.due_total due ON due.user_id = w.user_id AND due.asset = w.asset;
+
+COMMENT ON VIEW purse.wallets IS 'One row per user and asset, as of now.';
+COMMENT ON COLUMN purse.wallets.user_id IS 'The owner''s id, as text.';
+COMMENT ON COLUMN purse.wallets.asset IS 'What the wallet counts.';
+COMMENT ON COLUMN purse.wallets.balance IS 'In minor units, with what is on hold, without what is pending or expired.';
+COMMENT ON COLUMN purse.wallets.held IS 'The part of the balance that is on hold.';
+COMMENT ON COLUMN purse.wallets.available IS 'What can be spent: balance - held + overdraft. It may be negative.';
+COMMENT ON COLUMN purse.wallets.version IS 'The number of its journal entries. Pass it as expected_version.';
+COMMENT ON COLUMN purse.wallets.frozen IS 'Whether orders, holds, payments, captures and outgoing transfers are declined.';
+COMMENT ON COLUMN purse.wallets.hot IS 'Whether its calls have lately been contended. False without preloading.';
+
+CREATE OR REPLACE VIEW purse.credits AS
+SELECT free.id, w.user_id, w.asset, free.remaining, free.expires_at
+FROM purse.wallet w
+CROSS JOIN purse.clock
+CROSS JOIN LATERAL (
+  SELECT c.id, sum(c.remaining)::bigint AS remaining, c.expires_at FROM purse.unspent_credit c
+  WHERE c.user_id = w.user_id AND c.asset = w.asset
+    AND c.free_at <= now AND now < c.expires_at AND c.expires_at < 'infinity'
+  GROUP BY c.expires_at, c.id) free
+WHERE w.expiring > 0 OR w.held > 0;
+
+COMMENT ON VIEW purse.credits IS 'Points that will expire and are free to spend now.';
+COMMENT ON COLUMN purse.credits.id IS 'The entry that brought them: the id in purse.grants.';
+COMMENT ON COLUMN purse.credits.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.credits.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.credits.remaining IS 'How many are left.';
+COMMENT ON COLUMN purse.credits.expires_at IS 'When they expire.';
+
+CREATE OR REPLACE VIEW purse.returned_total AS
+SELECT back.id, w.user_id, w.asset, back.serial, back.remaining
+FROM purse.wallet w
+CROSS JOIN LATERAL (
+  SELECT c.id, c.serial, sum(c.remaining)::bigint AS remaining FROM purse.returned_credit c
+  WHERE c.user_id = w.user_id AND c.asset = w.asset GROUP BY c.id, c.serial) back
+WHERE w.next_hold_expiry BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
+
+COMMENT ON VIEW purse.returned_total IS 'Internal: the sum of purse.returned_credit for each grant that has any.';
+COMMENT ON COLUMN purse.returned_total.id IS 'The entry that brought the grant.';
+COMMENT ON COLUMN purse.returned_total.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.returned_total.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.returned_total.serial IS 'The grant''s number within its wallet.';
+COMMENT ON COLUMN purse.returned_total.remaining IS 'What lapsed holds gave back to it.';

@@ -1,0 +1,83 @@
+-- What has happened: the journal, its orders, the grants that each entry moved, and the keys.
+
+CREATE OR REPLACE VIEW purse.entry_kind (kind, settles_as) AS
+VALUES ('credit', 'credited'), ('pending', NULL),
+       ('order', 'spent'), ('capture', 'spent'), ('refund', 'refunded'),
+       ('hold', NULL), ('void', NULL), ('hold_expiry', NULL),
+       ('expiry', 'expired'), ('adjustment', 'adjusted'), ('revocation', 'adjusted'),
+       ('transfer_out', NULL), ('transfer_in', NULL), ('payment', NULL), ('payment_refund', NULL);
+
+COMMENT ON VIEW purse.entry_kind IS 'Internal: the kinds that the reports know. purse.reconcile reports any other.';
+COMMENT ON COLUMN purse.entry_kind.kind IS 'As in purse.journal.';
+COMMENT ON COLUMN purse.entry_kind.settles_as IS
+  'Its column of purse.settlement. NULL if it moves nothing, or moves points between wallets of one asset.';
+
+CREATE OR REPLACE VIEW purse.journal AS
+SELECT id, user_id, asset, version, kind, delta, balance, order_id, counterparty, idem_key, details, created_at
+FROM purse.entry WHERE kind IS NOT NULL;
+
+COMMENT ON VIEW purse.journal IS 'Every booked movement. Append-only.';
+COMMENT ON COLUMN purse.journal.id IS 'Unique, with gaps.';
+COMMENT ON COLUMN purse.journal.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.journal.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.journal.version IS 'The entry''s number within its wallet, from 1 without gaps. Page by it.';
+COMMENT ON COLUMN purse.journal.kind IS 'What happened, such as credit, order, refund or expiry.';
+COMMENT ON COLUMN purse.journal.delta IS 'The change to the balance; 0 for hold, void, hold_expiry and pending.';
+COMMENT ON COLUMN purse.journal.balance IS 'The balance after this entry.';
+COMMENT ON COLUMN purse.journal.order_id IS 'The order that it belongs to.';
+COMMENT ON COLUMN purse.journal.counterparty IS 'The other user of a transfer; for a payee, the payer.';
+COMMENT ON COLUMN purse.journal.idem_key IS 'The key of the call. NULL for what time did, and for a recipient or payee.';
+COMMENT ON COLUMN purse.journal.details IS 'As passed, until redacted. For an adjustment, its reason and role.';
+COMMENT ON COLUMN purse.journal.created_at IS 'When it happened; for an expiry or a start, its moment.';
+
+-- The state has a branch for open holds alone, so that a query for state = 'held' drops the others and starts from
+-- order_state_held. A branch must have no WHERE of its own, or a join could not reach its indexes.
+CREATE OR REPLACE VIEW purse.orders AS
+SELECT e.id, e.user_id, e.asset,
+       coalesce(o.amount, e.asked) AS amount,
+       coalesce(o.refunded, 0) AS refunded,
+       s.state, e.order_ref, e.idem_key, e.body_hash, e.details, e.created_at, o.expires_at
+FROM purse.entry e
+JOIN (
+  SELECT id, user_id, 'paid'::text AS state, kind <> 'hold' AS applies FROM purse.entry
+  UNION ALL
+  SELECT id, user_id, CASE WHEN expires_at <= (SELECT now FROM purse.clock) THEN 'expired' ELSE 'held' END,
+         state = 'held'
+  FROM purse.order_state
+  UNION ALL
+  SELECT id, user_id, state, state <> 'held' AND expires_at IS NOT NULL FROM purse.order_state
+) s ON s.user_id = e.user_id AND s.id = e.id AND s.applies
+LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id
+WHERE e.kind IN ('order', 'hold', 'payment') AND e.source_id IS NULL;
+
+COMMENT ON VIEW purse.orders IS 'Orders, holds and payments that were accepted, as of now.';
+COMMENT ON COLUMN purse.orders.id IS 'The id to refund, capture or void by.';
+COMMENT ON COLUMN purse.orders.user_id IS 'Who ordered.';
+COMMENT ON COLUMN purse.orders.asset IS 'What it is paid in.';
+COMMENT ON COLUMN purse.orders.amount IS 'What is paid or held; after a capture, what was captured.';
+COMMENT ON COLUMN purse.orders.refunded IS 'The sum of its refunds.';
+COMMENT ON COLUMN purse.orders.state IS 'paid, held, voided or expired. A refunded order stays paid.';
+COMMENT ON COLUMN purse.orders.order_ref IS 'The caller''s order number.';
+COMMENT ON COLUMN purse.orders.idem_key IS 'The key that placed or held it.';
+COMMENT ON COLUMN purse.orders.body_hash IS 'As passed.';
+COMMENT ON COLUMN purse.orders.details IS 'As passed, until redacted.';
+COMMENT ON COLUMN purse.orders.created_at IS 'When it was placed or held.';
+COMMENT ON COLUMN purse.orders.expires_at IS 'When the hold lapses, or would have. NULL if never held.';
+
+CREATE OR REPLACE VIEW purse.requests AS
+SELECT idem_key, verb, user_id, asset, receipt_amount AS amount, status::purse.status AS status,
+       CASE WHEN status = 'duplicate_order' THEN order_id
+            WHEN kind IN ('order', 'hold', 'capture', 'void') THEN order_id
+            WHEN status = 'ok' THEN id END AS id,
+       created_at
+FROM purse.entry WHERE idem_key IS NOT NULL;
+
+COMMENT ON VIEW purse.requests IS 'Every spent key, declines too, and how its call ended.';
+COMMENT ON COLUMN purse.requests.idem_key IS 'The key.';
+COMMENT ON COLUMN purse.requests.verb IS 'The function that spent it. A member of a batch is a place_order.';
+COMMENT ON COLUMN purse.requests.user_id IS 'The user that the call named.';
+COMMENT ON COLUMN purse.requests.asset IS 'The wallet''s asset; NULL if the call named an unknown order or credit.';
+COMMENT ON COLUMN purse.requests.amount IS 'The receipt''s amount.';
+COMMENT ON COLUMN purse.requests.status IS 'The receipt''s status.';
+COMMENT ON COLUMN purse.requests.id IS 'The receipt''s id.';
+COMMENT ON COLUMN purse.requests.created_at IS 'When the call was decided.';

@@ -1,0 +1,65 @@
+-- The checks of purse.reconcile on each order, transfer and payment.
+
+CREATE OR REPLACE FUNCTION purse.check_orders()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  -- Only orders that were held or refunded have more than their one entry, and so anything to compare.
+  -- A pruned order can leave later entries behind.
+  RETURN QUERY
+  WITH touched AS NOT MATERIALIZED (
+    SELECT coalesce(o.user_id, j.user_id) AS user_id, coalesce(o.asset, j.asset) AS asset,
+           coalesce(o.id, j.order_id) AS id,
+           coalesce(j.refunds, 0) AS refunds, coalesce(o.refunded, 0) AS refunded,
+           coalesce(j.captured, -plain.delta, 0) AS charged,
+           CASE WHEN o.state = 'paid' THEN o.amount ELSE 0 END AS paid,
+           CASE WHEN j.closings = 0 THEN coalesce(j.set_aside, 0) ELSE 0 END AS still_set_aside,
+           CASE WHEN o.state = 'held' THEN o.amount ELSE 0 END AS held
+    FROM (
+      SELECT e.user_id, e.asset, e.order_id,
+             sum(e.delta) FILTER (WHERE e.kind IN ('refund', 'payment_refund')) AS refunds,
+             -sum(e.delta) FILTER (WHERE e.kind = 'capture') AS captured,
+             sum(e.asked) FILTER (WHERE e.kind = 'hold') AS set_aside,
+             count(*) FILTER (WHERE e.kind IN ('capture', 'void', 'hold_expiry')) AS closings
+      FROM purse.entry e
+      WHERE e.kind IN ('refund', 'payment_refund', 'hold', 'capture', 'void', 'hold_expiry') AND e.counterparty IS NULL
+      GROUP BY e.user_id, e.asset, e.order_id) j
+    LEFT JOIN purse.entry plain
+      ON plain.user_id = j.user_id AND plain.id = j.order_id AND plain.kind IN ('order', 'payment')
+    LEFT JOIN purse.pruned_total p ON p.user_id = j.user_id AND p.asset = j.asset
+    FULL JOIN purse.order_state o ON o.user_id = j.user_id AND o.asset = j.asset AND o.id = j.order_id
+    WHERE p.entries IS NULL OR coalesce(o.id, plain.id, j.set_aside) IS NOT NULL),
+  wrong AS MATERIALIZED (
+    SELECT * FROM touched t
+    WHERE t.refunds <> t.refunded OR t.refunds > t.charged OR t.charged <> t.paid OR t.still_set_aside <> t.held)
+  SELECT x.user_id, x.asset, format('%s: order %s', c.problem, x.id), c.expected, c.actual
+  FROM wrong x CROSS JOIN LATERAL (VALUES
+    ('refunded', x.refunds, x.refunded::numeric),
+    ('refunds_exceed_order', x.charged, greatest(x.refunds, x.charged)),
+    ('paid', x.charged, x.paid),
+    ('hold', x.still_set_aside, x.held)
+  ) AS c (problem, expected, actual)
+  WHERE c.expected <> c.actual;
+END $$;
+COMMENT ON FUNCTION purse.check_orders IS 'Internal: each held or refunded order against its entries.';
+
+CREATE OR REPLACE FUNCTION purse.check_transfers()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  -- Before the cut, either side may have been pruned alone.
+  RETURN QUERY
+  SELECT h.sender, h.asset, format('transfer: entry %s', h.transfer_id), sum(h.sent), sum(h.received)
+  FROM (
+    SELECT e.asset,
+           CASE e.kind WHEN 'transfer_out' THEN e.id ELSE e.source_id END AS transfer_id,
+           CASE e.kind WHEN 'transfer_out' THEN e.user_id ELSE e.counterparty END AS sender,
+           CASE e.kind WHEN 'transfer_out' THEN e.counterparty ELSE e.user_id END AS recipient,
+           CASE e.kind WHEN 'transfer_out' THEN -e.delta::numeric ELSE 0 END AS sent,
+           CASE e.kind WHEN 'transfer_out' THEN 0 ELSE e.delta END AS received
+    FROM purse.entry e
+    WHERE e.kind IN ('transfer_out', 'transfer_in') AND e.created_at >= (SELECT j.since FROM purse.whole_journal j)) h
+  GROUP BY h.transfer_id, h.sender, h.recipient, h.asset
+  HAVING sum(h.sent) <> sum(h.received);
+END $$;
+COMMENT ON FUNCTION purse.check_transfers IS 'Internal: what each transfer took against what it gave.';

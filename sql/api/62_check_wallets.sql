@@ -1,0 +1,83 @@
+-- The checks of purse.reconcile on each wallet's row.
+
+CREATE OR REPLACE FUNCTION purse.check_journal()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  known_kinds constant text[] := ARRAY(SELECT k.kind FROM purse.entry_kind k);
+BEGIN
+  -- If each entry's balance is the sum of the deltas so far, then of n entries the one with version v has its delta
+  -- in n + 1 - v balances. That checks the running balances without putting the entries in order.
+  RETURN QUERY
+  WITH summed AS NOT MATERIALIZED (
+    SELECT coalesce(w.user_id, j.user_id) AS user_id, coalesce(w.asset, j.asset) AS asset, w.balance, w.version,
+           coalesce(j.total, 0) + coalesce(p.delta, 0) AS total,
+           coalesce(j.entries, 0) + coalesce(p.entries, 0) AS entries,
+           greatest(j.last_version, p.last_version, 0) AS last_version,
+           coalesce(j.weight, 0) + coalesce(p.weight, 0) AS weight, j.unknown_kinds
+    FROM purse.wallet w
+    LEFT JOIN purse.pruned_total p ON p.user_id = w.user_id AND p.asset = w.asset
+    FULL JOIN (
+      SELECT e.user_id, e.asset, sum(e.delta) AS total, count(*) AS entries, max(e.version) AS last_version,
+             sum(e.balance) + sum(e.delta::numeric * e.version) AS weight,
+             count(*) FILTER (WHERE e.kind <> ALL (known_kinds)) AS unknown_kinds
+      FROM purse.entry e WHERE e.kind IS NOT NULL GROUP BY e.user_id, e.asset
+    ) j ON j.user_id = w.user_id AND j.asset = w.asset),
+  wrong AS MATERIALIZED (
+    SELECT * FROM summed s
+    WHERE s.balance IS DISTINCT FROM s.total OR s.version <> s.entries OR s.last_version <> s.entries
+       OR s.weight <> (s.entries + 1) * s.total OR s.unknown_kinds > 0)
+  SELECT x.user_id, x.asset, c.problem, c.expected, c.actual
+  FROM wrong x CROSS JOIN LATERAL (VALUES
+    ('balance', x.total, x.balance::numeric),
+    ('version', x.last_version, x.version),
+    ('version_gap', x.last_version, x.entries),
+    ('running_balance', 0, CASE WHEN x.last_version = x.entries THEN x.weight - (x.entries + 1) * x.total ELSE 0 END),
+    ('unknown_kind', 0, coalesce(x.unknown_kinds, 0))
+  ) AS c (problem, expected, actual)
+  WHERE c.expected IS DISTINCT FROM c.actual;
+END $$;
+COMMENT ON FUNCTION purse.check_journal IS 'Internal: each wallet''s balance and version against its entries.';
+
+CREATE OR REPLACE FUNCTION purse.check_holds()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  WITH wrong AS MATERIALIZED (
+    SELECT coalesce(w.user_id, h.user_id) AS user_id, coalesce(w.asset, h.asset) AS asset, w.held,
+           coalesce(h.total, 0) AS total, h.first_expiry, w.next_hold_expiry
+    FROM purse.wallet w
+    FULL JOIN (
+      SELECT o.user_id, o.asset, sum(o.amount) AS total, min(o.expires_at) AS first_expiry
+      FROM purse.order_state o WHERE o.state = 'held' GROUP BY o.user_id, o.asset
+    ) h ON h.user_id = w.user_id AND h.asset = w.asset
+    WHERE w.held IS DISTINCT FROM coalesce(h.total, 0) OR h.first_expiry < coalesce(w.next_hold_expiry, 'infinity'))
+  SELECT x.user_id, x.asset, 'held', x.total, x.held::numeric FROM wrong x WHERE x.held IS DISTINCT FROM x.total
+  UNION ALL
+  SELECT x.user_id, x.asset, 'next_hold_expiry', extract(epoch FROM x.first_expiry),
+         extract(epoch FROM x.next_hold_expiry)
+  FROM wrong x WHERE x.first_expiry < coalesce(x.next_hold_expiry, 'infinity');
+END $$;
+COMMENT ON FUNCTION purse.check_holds IS 'Internal: what each wallet has on hold against its open holds.';
+
+CREATE OR REPLACE FUNCTION purse.check_credits()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  WITH wallet AS NOT MATERIALIZED (
+    SELECT coalesce(w.user_id, c.user_id) AS user_id, coalesce(w.asset, c.asset) AS asset, w.expiring,
+           w.balance - w.held AS available, coalesce(w.credit_remaining, 0) + coalesce(c.total, 0) AS total
+    FROM purse.wallet w
+    FULL JOIN (
+      SELECT l.user_id, l.asset, sum(l.remaining) AS total FROM purse.later_credit l GROUP BY l.user_id, l.asset
+    ) c ON c.user_id = w.user_id AND c.asset = w.asset),
+  wrong AS MATERIALIZED (
+    SELECT * FROM wallet x WHERE x.expiring IS DISTINCT FROM x.total OR x.total > x.available)
+  SELECT x.user_id, x.asset, 'expiring', x.total, x.expiring::numeric
+  FROM wrong x WHERE x.expiring IS DISTINCT FROM x.total
+  UNION ALL
+  SELECT x.user_id, x.asset, 'credits_exceed_balance', x.available, x.total FROM wrong x WHERE x.total > x.available;
+END $$;
+COMMENT ON FUNCTION purse.check_credits IS 'Internal: each wallet''s expiring credits against its balance.';

@@ -1,0 +1,1 @@
+\ir ../../schema/25_report_indexes.sql

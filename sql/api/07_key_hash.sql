@@ -1,18 +1,4 @@
--- What reports and verbs ask of books that may have been pruned.
-
-CREATE OR REPLACE FUNCTION purse.require_kept(at timestamptz) RETURNS void
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  kept_from timestamptz;
-BEGIN
-  SELECT p.cut INTO kept_from FROM purse.pruning p;
-  IF at < kept_from THEN
-    RAISE object_not_in_prerequisite_state USING
-      MESSAGE = format('the journal before %s has been pruned', kept_from),
-      HINT = 'Ask for a later time, or look in the export that was made before purse.prune.';
-  END IF;
-END $$;
-COMMENT ON FUNCTION purse.require_kept IS 'Internal: raises an error for a time before the cut of purse.prune.';
+-- How a pruned key is remembered.
 
 -- The hashes are stored for good, so these two can never change. Neither has a SET clause, so that both are inlined.
 CREATE OR REPLACE FUNCTION purse.key_hash(idem_key text) RETURNS uuid

@@ -69,7 +69,7 @@ bool has_only_our_expressions() {
       "SELECT 1 WHERE ARRAY(SELECT pg_get_expr(conbin, conrelid) FROM pg_constraint"
       "  WHERE conrelid IN ($1, $2) AND contype = 'c') = ARRAY['((0 <= held) AND (held <= balance))']"
       " AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid IN ($1, $2)"
-      "  AND (indexprs IS NOT NULL OR pg_get_expr(indpred, indrelid) <> '(credit_expires_at IS NOT NULL)'))"};
+      "  AND (indexprs IS NOT NULL OR pg_get_expr(indpred, indrelid) !~ '^[(][a-z_]+ IS NOT NULL[)]$'))"};
   const auto oid = [](Oid table) { return Value{OIDOID, ObjectIdGetDatum(table), false}; };
   return run(ours, {oid(tables.wallet), oid(tables.entry)}, Sees::latest).count > 0;
 }

@@ -1,5 +1,7 @@
 #include "storage/direct_table.h"
 
+#include "storage/time_index.h"
+
 extern "C" {
 #include "access/table.h"
 #include "catalog/index.h"
@@ -17,6 +19,14 @@ bool lacks_a_value(TupleDesc description, const TupleTableSlot* row) {
     if (row->tts_isnull[i] && TupleDescAttr(description, i)->attnotnull) return true;
   }
   return false;
+}
+
+// The column of a predicate that is just "column IS NOT NULL", or 0. Ours are, and so need no executor.
+AttrNumber required_column(const List* predicate) {
+  if (list_length(predicate) != 1 || !IsA(linitial(predicate), NullTest)) return 0;
+  const auto* test = linitial_node(NullTest, predicate);
+  if (test->nulltesttype != IS_NOT_NULL || test->argisrow || !IsA(test->arg, Var)) return 0;
+  return castNode(Var, test->arg)->varattno;
 }
 
 }  // namespace
@@ -80,7 +90,9 @@ TupleTableSlot* Table::new_row(const Value* values, std::size_t count, bool meet
 bool Table::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key) {
   IndexInfo* info = result_->ri_IndexRelationInfo[i];
   if (!info->ii_ReadyForInserts) return true;
-  if (info->ii_Predicate != NIL || info->ii_Expressions != NIL) {
+  const AttrNumber required = required_column(info->ii_Predicate);
+  if (required > 0 && slot_attisnull(row, required)) return true;
+  if ((info->ii_Predicate != NIL && required <= 0) || info->ii_Expressions != NIL) {
     ExprContext* context = GetPerTupleExprContext(executor_);
     ResetExprContext(context);
     context->ecxt_scantuple = row;
@@ -94,6 +106,7 @@ bool Table::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, boo
   if (!info->ii_Unique) check = UNIQUE_CHECK_NO;
   const bool unique =
       index_insert(index(i), values.data(), nulls.data(), &row->tts_tid, relation_, check, same_key, info);
+  turn_time_range(relation_, index(i), row->tts_tid);
   return unique || check != UNIQUE_CHECK_PARTIAL;
 }
 

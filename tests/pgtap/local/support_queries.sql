@@ -1,0 +1,57 @@
+-- Support's and finance's queries read their own rows, however long the history and with no vacuum run.
+\ir ../lib/begin.sql
+
+-- How many rows of the books a query fetches, through indexes or not.
+CREATE FUNCTION test.rows_read(query text) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+  so_far constant text := $q$
+    SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables WHERE schemaname = 'purse'$q$;
+  before numeric;
+  after numeric;
+BEGIN
+  EXECUTE so_far INTO before;
+  PERFORM test.rows_of(query);
+  EXECUTE so_far INTO after;
+  RETURN after - before;
+END $$;
+
+CREATE TEMP TABLE customer (id text PRIMARY KEY, email text UNIQUE);
+INSERT INTO customer SELECT n, n || '@example.com' FROM generate_series(1, 2000) n;
+CALL given($$
+  SELECT count(credit_wallet(n, 1000, 'bonus-' || n, expires_at => '2101-01-01')) FROM generate_series(1, 2000) n;
+  SELECT count(capture_order(n, h.id, 'capture-' || n)) FROM generate_series(1, 2000) n, hold_order(n, 1, 'hold-' || n, 'h') h;
+  SELECT count(*) FROM (
+    SELECT array_agg(1 + n % 2000) AS users, array_agg(1::bigint) AS amounts, array_agg('order-' || n) AS keys,
+           array_agg(CASE WHEN n % 10 = 0 THEN 'ref-' || n END) AS refs
+    FROM generate_series(1, 20000) n GROUP BY n / 5000) b, place_orders(users, amounts, keys, keys, order_refs => refs)$$);
+SELECT clock_timestamp() AS recently \gset
+CALL given($$SELECT hold_order(7, 5, 'open', 'h'), place_order(7, 5, 'latest', 'h')$$);
+ANALYZE purse.wallet, purse.entry, purse.order_state, customer;
+SET LOCAL max_parallel_workers_per_gather = 0;
+
+SELECT id_of('order-6') AS order_id \gset
+SELECT unnest(ARRAY[is(cardinality(rows_of(query)), answers, what || ' is answered'),
+                    cmp_ok(rows_read(query), '<', most::numeric, what || ' reads few of the 26,000 entries')])
+FROM (VALUES
+  ('a customer''s wallet', 1, 20,
+   $$SELECT w.* FROM customer c JOIN purse.wallets w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('a customer''s credits', 1, 20,
+   $$SELECT w.* FROM customer c JOIN purse.credits w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('a customer''s orders', 13, 200,
+   $$SELECT w.* FROM customer c JOIN purse.orders w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('an order by its ref', 1, 20, $$SELECT * FROM purse.orders WHERE order_ref = 'ref-50'$$),
+  ('an order by its key', 1, 20, $$SELECT * FROM purse.orders WHERE idem_key = 'order-50'$$),
+  ('one order''s entries', 1, 50, format($$SELECT * FROM purse.journal WHERE user_id = '7' AND order_id = %s$$, :order_id)),
+  ('open holds', 1, 20, $$SELECT * FROM purse.orders WHERE state = 'held'$$),
+  ('recent entries', 2, 4000, format('SELECT * FROM purse.journal WHERE created_at > %L', :'recently')),
+  ('recent orders', 2, 4000, format('SELECT * FROM purse.orders WHERE created_at > %L', :'recently')),
+  ('a settlement after all of it', 1, 6000, $$SELECT * FROM purse.settlement(current_date + 2, current_date + 2)$$)
+) AS cases (what, answers, most, query);
+
+CALL given($$SELECT credit_wallet('shop', 9999, 'shop', expires_at => '2101-01-01');
+             SELECT count(hold_order('shop', 1, 'open-' || n, 'h', '1 day')) FROM generate_series(1, 1000) n;
+             SELECT hold_order('shop', 1, 'lapses', 'h', '1 microsecond')$$);
+SELECT is((get_wallet('shop')).held, 1000::bigint, 'one of a wallet''s 1,001 holds has lapsed');
+SELECT cmp_ok(rows_read($$SELECT * FROM get_wallet('shop')$$), '<', 30::numeric, 'and get_wallet does not read the others');
+
+\ir ../lib/finish.sql

@@ -1,5 +1,5 @@
 -- Prints one line for each error or warning that plpgsql_check finds in the extension's PL/pgSQL functions. A trigger
--- function is checked against each table that uses it.
+-- function is checked against each table that uses it, or against purse.wallet if none does yet.
 CREATE EXTENSION plpgsql_check;
 
 SELECT format('%s line %s: %s: %s', p.oid::regprocedure, found.lineno, found.level, found.message)
@@ -8,9 +8,11 @@ JOIN pg_language l ON l.oid = p.prolang AND l.lanname = 'plpgsql'
 JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
 JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg_purse'
 LEFT JOIN pg_trigger t ON t.tgfoid = p.oid
-CROSS JOIN LATERAL plpgsql_check_function_tb(p.oid, coalesce(t.tgrelid, 0), fatal_errors => false,
+CROSS JOIN coalesce(t.tgrelid, CASE p.prorettype WHEN 'trigger'::regtype THEN 'purse.wallet'::regclass::oid END, 0) AS relation
+CROSS JOIN LATERAL plpgsql_check_function_tb(p.oid, relation, fatal_errors => false,
                                              oldtable => t.tgoldtable, newtable => t.tgnewtable) found
 -- These name objects of Citus, so `make test-citus` checks them.
-WHERE p.proname NOT IN ('distribute', 'is_distributed', 'on_workers', 'shard_tables', 'take_id_range')
+WHERE p.proname NOT IN ('distribute', 'is_distributed', 'on_workers', 'shard_tables', 'take_id_range',
+                        'unsharded_tables', 'route_functions', 'sharded_parts', 'update_shards', 'end_sharded_update')
    OR EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')
 ORDER BY 1;

@@ -72,9 +72,9 @@ BEGIN
   FOR ids IN SELECT r.* FROM unnest(group_ids) AS group_id, purse.id_range(group_id) r LOOP
     used := used || (SELECT max(id) FROM purse.entry WHERE id BETWEEN ids.first_id AND ids.last_id);
   END LOOP;
-  RETURN used;
+  RETURN used || (SELECT p.last_ids FROM purse.pruning p);
 END $$;
-COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry in each of these groups'' ranges.';
+COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry, pruned or not, in each of these groups'' ranges.';
 
 CREATE OR REPLACE FUNCTION purse.take_id_range(used_ids bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$
@@ -97,28 +97,46 @@ END $$;
 COMMENT ON FUNCTION purse.take_id_range IS
   'Internal: confines this node''s purse.entry_id to a range of its own, above those of used_ids that are in it.';
 
+-- purse.wallet comes first: the others are placed beside it, and verbs lock it first.
+CREATE OR REPLACE FUNCTION purse.unsharded_tables() RETURNS TABLE (id regclass, by_user boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  SELECT t.id, EXISTS (SELECT FROM pg_attribute a WHERE a.attrelid = t.id AND a.attname = 'user_id')
+  FROM purse.own_tables() t
+  WHERE t.name <> 'lease' AND t.id NOT IN (SELECT p.logicalrelid FROM pg_dist_partition p)
+  ORDER BY t.name <> 'wallet', t.id;
+END $$;
+COMMENT ON FUNCTION purse.unsharded_tables IS
+  'Internal: the tables that Citus has yet to take. One with a user_id is sharded by it; any other is copied to every node.';
+
 CREATE OR REPLACE FUNCTION purse.shard_tables() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_unsafe_triggers = on
 SET citus.enable_ddl_propagation = on SET citus.shard_replication_factor = 1 SET client_min_messages = warning AS $$
 DECLARE
-  beside_wallet CONSTANT regclass[] :=
-    '{purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.event}'::regclass[];
-  sharded regclass;
+  names constant text := (SELECT string_agg(t.id::text, ', ') FROM purse.unsharded_tables() t);
+  stored record;
 BEGIN
-  PERFORM create_reference_table('purse.consumer');
-  PERFORM create_distributed_table('purse.wallet', 'user_id', colocate_with => 'none');
-  FOREACH sharded IN ARRAY beside_wallet LOOP
-    PERFORM create_distributed_table(sharded, 'user_id', colocate_with => 'purse.wallet');
+  IF names IS NULL THEN
+    RETURN;
+  END IF;
+  -- Citus wants reference tables first, if the transaction is to copy rows in parallel.
+  FOR stored IN SELECT * FROM purse.unsharded_tables() WITH ORDINALITY t ORDER BY t.by_user, t.ordinality LOOP
+    IF stored.by_user THEN
+      PERFORM create_distributed_table(stored.id, 'user_id', colocate_with =>
+                                       CASE stored.id WHEN 'purse.wallet'::regclass THEN 'none' ELSE 'purse.wallet' END);
+    ELSE
+      PERFORM create_reference_table(stored.id);
+    END IF;
   END LOOP;
 
   -- Citus has copied the rows and left them here too, where purse.redact would never reach them.
   SET LOCAL citus.enable_ddl_propagation = off;
   ALTER TABLE purse.entry DISABLE TRIGGER never_truncated;
-  TRUNCATE purse.consumer, purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit,
-           purse.event;
+  EXECUTE 'TRUNCATE ' || names;
   ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER never_truncated;
 END $$;
-COMMENT ON FUNCTION purse.shard_tables IS 'Internal: moves the books into shards, a user''s rows all on one node.';
+COMMENT ON FUNCTION purse.shard_tables IS 'Internal: moves the tables into shards, a user''s rows all on one node.';
 
 -- purse.is_hot is here for its grants: Citus passes on GRANT and REVOKE only for the functions that it knows.
 CREATE OR REPLACE FUNCTION purse.routed_functions() RETURNS SETOF regprocedure
@@ -130,6 +148,28 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WHERE p.proargnames[1] = 'user_id' AND p.pronargs > 0 AND (p.prosecdef OR p.proname = 'is_hot')
 $$;
 COMMENT ON FUNCTION purse.routed_functions IS 'Internal: the functions that run on the worker of their user_id.';
+
+-- Citus passes on a GRANT only once it knows the function, so those made earlier are made again.
+CREATE OR REPLACE FUNCTION purse.route_functions() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = on AS $$
+DECLARE
+  routine regprocedure;
+  caller regrole;
+BEGIN
+  FOR routine IN
+    SELECT r FROM purse.routed_functions() r
+    WHERE NOT EXISTS (SELECT FROM pg_dist_object o WHERE o.classid = 'pg_proc'::regclass AND o.objid = r
+                                                     AND o.distribution_argument_index IS NOT NULL)
+  LOOP
+    PERFORM create_distributed_function(routine, 'user_id', colocate_with => 'purse.wallet');
+    FOR caller IN
+      SELECT a.grantee FROM pg_proc p, aclexplode(p.proacl) a WHERE p.oid = routine AND a.grantee NOT IN (0, p.proowner)
+    LOOP
+      EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %s', routine, caller);
+    END LOOP;
+  END LOOP;
+END $$;
+COMMENT ON FUNCTION purse.route_functions IS 'Internal: has Citus send the calls of new functions to their user''s worker.';
 
 CREATE OR REPLACE FUNCTION purse.route_safely(internal) RETURNS internal
 AS 'MODULE_PATHNAME', 'purse_route_safely' LANGUAGE c STRICT;
@@ -178,15 +218,14 @@ BEGIN
   PERFORM purse.on_workers(format('SELECT (purse.make_keys_per_user(), purse.take_id_range(%L), '
                                   'purse.use_sharded_views(), purse.use_sharded_functions())', used_ids));
   IF NOT purse.is_distributed() THEN
-    LOCK purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.consumer,
-         purse.event;
-    PERFORM purse.make_keys_per_user(), purse.take_id_range(used_ids), purse.grant_shards();
+    EXECUTE (SELECT 'LOCK ' || string_agg(t.id::text, ', ') FROM purse.unsharded_tables() t);
+    PERFORM purse.make_keys_per_user(), purse.take_id_range(used_ids);
     PERFORM purse.shard_tables();
     PERFORM purse.use_sharded_views(), purse.use_cluster_statistics(), purse.use_sharded_functions();
   END IF;
-  PERFORM create_distributed_function(routine, 'user_id', colocate_with => 'purse.wallet')
-  FROM purse.routed_functions() AS routine;
   PERFORM purse.copy_grants();
+  PERFORM purse.route_functions();
+  PERFORM purse.grant_shards();
 END $$;
 COMMENT ON FUNCTION purse.distribute IS
   'Shards the tables by user on Citus; keys are then per user. Run it again after adding a worker or restoring rows.';

@@ -1,18 +1,26 @@
 -- What the roles of purse.grant_access need in addition once the tables are sharded.
 
--- Citus reads a view's shards as the caller, not as the view's owner.
+-- Citus reads a view's shards as the caller, not as the view's owner. A role that was given one view by hand, and
+-- nothing behind it, is not let any further in.
 CREATE OR REPLACE FUNCTION purse.grant_shards() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   needed record;
 BEGIN
   FOR needed IN
-    SELECT behind.tables, a.grantee::regrole AS reader
-    FROM (VALUES ('purse.journal'::regclass, 'purse.wallet, purse.entry, purse.order_state, purse.later_credit'),
-                 ('purse.consumers', 'purse.consumer, purse.event')) AS behind (view, tables)
-    JOIN pg_class c ON c.oid = behind.view
-    CROSS JOIN aclexplode(c.relacl) a
-    WHERE a.privilege_type = 'SELECT' AND a.grantee NOT IN (0, c.relowner)
+    WITH RECURSIVE reads (reader, relation) AS (
+      SELECT a.grantee, v.oid FROM pg_class v CROSS JOIN aclexplode(v.relacl) a
+      WHERE v.relnamespace = 'purse'::regnamespace AND v.relkind = 'v'
+        AND a.privilege_type = 'SELECT' AND a.grantee NOT IN (0, v.relowner)
+        AND (v.relname = 'consumers' OR has_table_privilege(a.grantee, 'purse.journal', 'SELECT')
+             OR has_table_privilege(a.grantee, 'purse.wallet', 'SELECT'))
+      UNION
+      SELECT r.reader, d.refobjid FROM reads r
+      JOIN pg_rewrite w ON w.ev_class = r.relation
+      JOIN pg_depend d ON (d.classid, d.objid) = (w.tableoid, w.oid) AND d.refclassid = 'pg_class'::regclass)
+    SELECT r.reader::regrole AS reader, string_agg(t.id::text, ', ' ORDER BY t.id) AS tables
+    FROM reads r JOIN purse.own_tables() t ON t.id = r.relation AND t.name <> 'lease'
+    GROUP BY r.reader
   LOOP
     EXECUTE format('GRANT SELECT ON %s TO %s', needed.tables, needed.reader);
   END LOOP;

@@ -67,13 +67,3 @@ BEGIN
   $reset$;
 END $$;
 COMMENT ON FUNCTION purse.use_cluster_statistics IS 'Internal: makes the coordinator''s statistics cover every node.';
-
--- An update of the extension has just put the originals back.
-DO $$
-BEGIN
-  IF purse.is_distributed() THEN
-    PERFORM purse.use_sharded_views();
-    PERFORM purse.use_cluster_statistics() WHERE citus_is_coordinator();
-    PERFORM purse.use_sharded_functions();
-  END IF;
-END $$;

@@ -22,3 +22,11 @@ LANGUAGE sql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
   SELECT x.extversion FROM pg_extension x WHERE x.extname = 'pg_purse'
 $$;
 COMMENT ON FUNCTION purse.version IS 'The version of pg_purse in this database. It changes with ALTER EXTENSION.';
+
+CREATE OR REPLACE FUNCTION purse.own_tables() RETURNS TABLE (id regclass, name text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT c.oid, o.name FROM purse.own_objects() o
+  JOIN pg_class c ON c.oid = CASE o.kind WHEN 'TABLE' THEN o.identity::regclass END
+  WHERE c.relkind = 'r'
+$$;
+COMMENT ON FUNCTION purse.own_tables IS 'Internal: the extension''s tables.';

@@ -11,9 +11,10 @@ if [[ ! -e $("$PG_CONFIG" --sharedir)/extension/citus.control ]]; then
   exit 1
 fi
 
-# citus_node NAME [CONFIG_LINE...]: a running server with Citus and pg_purse preloaded.
+# citus_node NAME [CONFIG_LINE...]: a running server with Citus and pg_purse preloaded. It runs the programs in
+# CITUS_PROGRAMS, if that is set.
 citus_node() {
-  cluster_init "$1" &&
+  if [[ -n ${CITUS_PROGRAMS:-} ]]; then cluster_initdb "$1" "$CITUS_PROGRAMS"; else cluster_init "$1"; fi &&
     cluster_config "$1" "shared_preload_libraries = 'citus,pg_purse'" "wal_level = logical" \
       "citus.enable_statistics_collection = off" "citus.node_conninfo = 'sslmode=disable'" \
       "citus.local_hostname = '127.0.0.1'" "citus.recover_2pc_interval = '1s'" \

@@ -56,9 +56,13 @@ play() {
   cluster_psql "$1" -d "$2" "${files[@]}" 2>&1
 }
 
-# same NAME GOT EXPECTED: tap_is for long texts.
+# same NAME GOT EXPECTED: tap_is for long texts. Two errors are not the same.
 same() {
-  if [[ -n $3 && $2 == "$3" ]]; then tap_pass "$1"; else tap_fail "$1" "$(diff <(echo "$3") <(echo "$2"))"; fi
+  if [[ -n $3 && $2 == "$3" && $2 != *"ERROR:  "* ]]; then
+    tap_pass "$1"
+  else
+    tap_fail "$1" "$(diff <(echo "$3") <(echo "$2"))" "$(grep "ERROR:  " <<<"$2")"
+  fi
 }
 
 # as_replays RECEIPTS: what the same calls must answer the second time.

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# A database that the real 0.1.0 sharded carries on: with the new library on the old schema, after one ALTER EXTENSION
+# on the coordinator, and from its dump. Every node and shard then looks as if this release had sharded it.
+set -euo pipefail
+source tests/lib/citus.sh
+source tests/lib/released.sh
+
+nodes=(coordinator worker1 worker2)
+ask() { cluster_psql coordinator -d "$1" -f - <<<"$2" 2>&1; }
+
+create_database() {
+  local node
+  for node in "${nodes[@]}"; do quietly cluster_sql "$node" "CREATE DATABASE $1"; done
+  citus_join "$1" "${nodes[@]}"
+}
+
+create_sharded() {
+  create_database "$1" && quietly cluster_psql coordinator -d "$1" -c "CREATE EXTENSION pg_purse" -c "SELECT purse.distribute()"
+}
+
+versions() {
+  local node
+  for node in "${nodes[@]}"; do
+    cluster_sql "$node" "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'" "$1"
+  done | xargs
+}
+
+CITUS_PROGRAMS=$(released_postgres)
+for node in "${nodes[@]}"; do citus_node "$node" "citus.shard_count = 4" "fsync = off"; done
+cluster_use coordinator
+create_sharded reference
+play coordinator reference roles
+for database in early late; do create_sharded $database; done
+for database in reference early late; do fill coordinator $database; done
+pg_dump --format=custom --file="$CLUSTER_ROOT/dump" early
+learn_from coordinator reference
+quietly ask late "ALTER TABLE purse.entry ADD shelf bigint DEFAULT 7"
+quietly ask late "CREATE INDEX dba_index ON purse.entry (shelf)"
+
+install_this_release "${nodes[@]}"
+create_sharded fresh
+version=$(ask fresh "SELECT purse.version()")
+
+check_carries_on coordinator late "before ALTER EXTENSION"
+tap_is "an update that is rolled back leaves every node as it was" \
+  "$(ask late "BEGIN; ALTER EXTENSION pg_purse UPDATE; ROLLBACK" && versions late)" \
+  "$RELEASED_VERSION $RELEASED_VERSION $RELEASED_VERSION"
+tap_is "an update can share its transaction with grant_access" \
+  "$(ask late "BEGIN; ALTER EXTENSION pg_purse UPDATE; SELECT FROM purse.grant_access('shop', 'app'); COMMIT" &&
+    versions late)" "$version $version $version"
+check_replays coordinator late "keys spent before ALTER EXTENSION replay after it"
+tap_is "the DBA's column is left alone" "$(ask late "SELECT DISTINCT shelf FROM purse.entry")" 7
+
+tap_is "ALTER EXTENSION on the coordinator updates every node" \
+  "$(ask early "ALTER EXTENSION pg_purse UPDATE" && versions early)" "$version $version $version"
+check_carries_on coordinator early "after ALTER EXTENSION"
+
+create_database restored
+copied early restored
+quietly pg_restore --exit-on-error --dbname=restored --section=pre-data "$CLUSTER_ROOT/dump"
+quietly ask restored "SELECT purse.distribute()"
+quietly pg_restore --exit-on-error --dbname=restored --section=data --section=post-data "$CLUSTER_ROOT/dump"
+quietly ask restored "SELECT purse.distribute()"
+check_carries_on coordinator restored "from $RELEASED_VERSION's dump"
+
+for database in early fresh; do quietly play coordinator $database access; done
+for node in "${nodes[@]}"; do
+  same "the $node has the schema of a fresh installation" "$(play "$node" early schema)" "$(play "$node" fresh schema)"
+  same "and the same shards and routes" "$(play "$node" early shards)" "$(play "$node" fresh shards)"
+done
+tap_done

@@ -15,7 +15,7 @@ COMMENT ON FUNCTION purse.now IS
 CREATE OR REPLACE FUNCTION purse.in_sandbox() RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  PERFORM FROM purse.sandbox;
+  PERFORM 1 FROM purse.sandbox;
   RETURN FOUND;
 END $$;
 COMMENT ON FUNCTION purse.in_sandbox IS 'Internal: whether purse.start_sandbox has marked this database.';
@@ -34,8 +34,8 @@ COMMENT ON FUNCTION purse.require_sandbox IS 'Internal: raises an error in a rea
 CREATE OR REPLACE FUNCTION purse.require_unused_books() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF EXISTS (SELECT FROM purse.wallet) OR EXISTS (SELECT FROM purse.entry)
-     OR EXISTS (SELECT FROM purse.pruned_key) OR EXISTS (SELECT FROM purse.pruned_user_key) THEN
+  IF EXISTS (SELECT 1 FROM purse.wallet) OR EXISTS (SELECT 1 FROM purse.entry)
+     OR EXISTS (SELECT 1 FROM purse.pruned_key) OR EXISTS (SELECT 1 FROM purse.pruned_user_key) THEN
     RAISE object_not_in_prerequisite_state USING
       MESSAGE = 'a sandbox cannot start in a database that has wallets or spent keys',
       HINT = 'Use a new database. To empty one that is a sandbox already, call purse.reset_books().';

@@ -31,16 +31,23 @@ block() {
   psql -XAtq -F ' ' -v ON_ERROR_STOP=1 "${variables[@]/#/--set=}" -f "$1.sql" 2>&1
 }
 
+# as_reader COMMAND...: runs it as a role that has the level 'reader' alone.
+# shellcheck disable=SC2317 # the cases call it
+as_reader() {
+  sql "SELECT purse.grant_access('finance', 'reader')" >/dev/null
+  PGUSER=finance "$@"
+}
+
 blocks_not_run() {
   local file
   for file in *.sql; do [[ -e ${file%.sql}.ran ]] || echo "$file"; done
 }
 
-cluster_create main || exit
+cluster_create main && cluster_sql main "CREATE ROLE finance LOGIN" || exit
 mapfile -t headings < <(sed -n 's/^## //p' "$page")
 for heading in "${headings[@]}"; do
   name=${heading,,}
-  name=${name// /_}
+  name=${name//[ -]/_}
   tap_note "$heading"
   cluster_sql main "CREATE DATABASE $name" && cluster_sql main "CREATE EXTENSION pg_purse" "$name" || exit
   cluster_use main "$name"

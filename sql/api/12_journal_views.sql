@@ -30,23 +30,30 @@ COMMENT ON COLUMN purse.journal.idem_key IS 'The key of the call. NULL for what 
 COMMENT ON COLUMN purse.journal.details IS 'As passed, until redacted. For an adjustment, its reason and role.';
 COMMENT ON COLUMN purse.journal.created_at IS 'When it happened; for an expiry or a start, its moment.';
 
--- The state has a branch for open holds alone, so that a query for state = 'held' drops the others and starts from
+-- Open holds have a branch to themselves, so that a query for state = 'held' drops the others and starts from
 -- order_state_held. A branch must have no WHERE of its own, or a join could not reach its indexes.
-CREATE OR REPLACE VIEW purse.orders AS
-SELECT e.id, e.user_id, e.asset,
-       coalesce(o.amount, e.asked) AS amount,
-       coalesce(o.refunded, 0) AS refunded,
-       s.state, e.order_ref, e.idem_key, e.body_hash, e.details, e.created_at, o.expires_at
-FROM purse.entry e
-JOIN (
+CREATE OR REPLACE VIEW purse.present_state AS
+SELECT id, user_id, state FROM (
   SELECT id, user_id, 'paid'::text AS state, kind <> 'hold' AS applies FROM purse.entry
   UNION ALL
   SELECT id, user_id, CASE WHEN expires_at <= (SELECT now FROM purse.clock) THEN 'expired' ELSE 'held' END,
          state = 'held'
   FROM purse.order_state
   UNION ALL
-  SELECT id, user_id, state, state <> 'held' AND expires_at IS NOT NULL FROM purse.order_state
-) s ON s.user_id = e.user_id AND s.id = e.id AND s.applies
+  SELECT id, user_id, state, state <> 'held' AND expires_at IS NOT NULL FROM purse.order_state) s
+WHERE applies;
+
+COMMENT ON VIEW purse.present_state IS 'Internal: the state column of purse.orders. It has rows for other entries too.';
+COMMENT ON COLUMN purse.present_state.id IS 'The order''s entry.';
+COMMENT ON COLUMN purse.present_state.user_id IS 'Who ordered.';
+COMMENT ON COLUMN purse.present_state.state IS 'As of now.';
+
+-- Joined on user_id too, the planner would expect a state to match one order in all.
+CREATE OR REPLACE VIEW purse.orders AS
+SELECT e.id, e.user_id, e.asset, coalesce(o.amount, e.asked) AS amount, coalesce(o.refunded, 0) AS refunded,
+       s.state, e.order_ref, e.idem_key, e.body_hash, e.details, e.created_at, o.expires_at
+FROM purse.entry e
+LEFT JOIN purse.present_state s ON s.id = e.id
 LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id
 WHERE e.kind IN ('order', 'hold', 'payment') AND e.source_id IS NULL;
 

@@ -21,6 +21,15 @@ BEGIN
   CREATE OR REPLACE VIEW purse.returned_total AS
   SELECT id, user_id, asset, serial, sum(remaining)::bigint AS remaining
   FROM purse.returned_credit GROUP BY user_id, asset, id, serial;
+
+  -- Citus joins shards only on user_id.
+  CREATE OR REPLACE VIEW purse.orders AS
+  SELECT e.id, e.user_id, e.asset, coalesce(o.amount, e.asked) AS amount, coalesce(o.refunded, 0) AS refunded,
+         s.state, e.order_ref, e.idem_key, e.body_hash, e.details, e.created_at, o.expires_at
+  FROM purse.entry e
+  LEFT JOIN purse.present_state s ON s.user_id = e.user_id AND s.id = e.id
+  LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id
+  WHERE e.kind IN ('order', 'hold', 'payment') AND e.source_id IS NULL;
 END $$;
 COMMENT ON FUNCTION purse.use_sharded_views IS 'Internal: gives this node the views of the books that Citus can plan.';
 

@@ -42,6 +42,7 @@ FROM (VALUES
   ('an order by its ref', 1, 20, $$SELECT * FROM purse.orders WHERE order_ref = 'ref-50'$$),
   ('an order by its key', 1, 20, $$SELECT * FROM purse.orders WHERE idem_key = 'order-50'$$),
   ('one order''s entries', 1, 50, format($$SELECT * FROM purse.journal WHERE user_id = '7' AND order_id = %s$$, :order_id)),
+  ('the last orders', 10, 100, 'SELECT * FROM purse.orders ORDER BY id DESC LIMIT 10'),
   ('open holds', 1, 20, $$SELECT * FROM purse.orders WHERE state = 'held'$$),
   ('recent entries', 2, 4000, format('SELECT * FROM purse.journal WHERE created_at > %L', :'recently')),
   ('recent orders', 2, 4000, format('SELECT * FROM purse.orders WHERE created_at > %L', :'recently')),
@@ -53,5 +54,7 @@ CALL given($$SELECT credit_wallet('shop', 9999, 'shop', expires_at => '2101-01-0
              SELECT hold_order('shop', 1, 'lapses', 'h', '1 microsecond')$$);
 SELECT is((get_wallet('shop')).held, 1000::bigint, 'one of a wallet''s 1,001 holds has lapsed');
 SELECT cmp_ok(rows_read($$SELECT * FROM get_wallet('shop')$$), '<', 30::numeric, 'and get_wallet does not read the others');
+SELECT cmp_ok(rows_read($$SELECT * FROM purse.orders WHERE user_id = 'shop'$$), '<', 10000::numeric,
+              'a user who has grown since the last ANALYZE has each of 1,001 orders read only a few times');
 
 \ir ../lib/finish.sql

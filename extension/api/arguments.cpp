@@ -17,7 +17,9 @@ constexpr Duration kLongestDuration = 90 * USECS_PER_DAY;
 
 [[noreturn]] void refuse(const Argument& argument, int code, const char* rule, const char* hint = nullptr) {
   ereport(ERROR, errcode(code), errmsg("%s %s", argument.name, rule),
-          argument.member > 0 ? errdetail("Order %d of the batch is at fault.", argument.member) : 0,
+          argument.member > 0 ? errdetail("%s %d of the %s is at fault.", argument.list->item,
+                                          argument.member, argument.list->name)
+                              : 0,
           hint != nullptr ? errhint("%s", hint) : 0);
   pg_unreachable();
 }
@@ -127,10 +129,10 @@ std::optional<std::int64_t> read_optional_integer(const Argument& argument, std:
   return read_integer(argument);
 }
 
-Amount read_amount(const Argument& argument) {
+Amount read_amount(const Argument& argument, Amount least) {
   const Amount amount = read_integer(argument);
-  if (amount < 1) {
-    refuse(argument, ERRCODE_INVALID_PARAMETER_VALUE, "must be at least 1",
+  if (amount < least) {
+    refuse(argument, ERRCODE_INVALID_PARAMETER_VALUE, psprintf("must be at least " INT64_FORMAT, least),
            amount < 0 ? "To undo an order use refund_order; to correct a balance, purse.adjust_wallet."
                       : nullptr);
   }

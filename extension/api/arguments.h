@@ -5,11 +5,20 @@
 
 namespace purse::pg {
 
+// What the elements of a call's arrays stand for.
+struct ListKind {
+  const char* name;
+  const char* item;
+  int longest;
+  const char* hint;  // for one that is longer
+};
+
 struct Argument {
   const char* name;
   Datum datum;
   bool null;
-  int member = 0;  // for an element of a batch's array, its place from 1
+  const ListKind* list = nullptr;  // for an element of an array
+  int member = 0;                  // its place, from 1
 };
 
 inline Argument argument(FunctionCallInfo fcinfo, int position, const char* name) {
@@ -34,7 +43,7 @@ std::string_view read_asset(const Argument& argument);
 
 std::int64_t read_integer(const Argument& argument);
 std::optional<std::int64_t> read_optional_integer(const Argument& argument, std::int64_t least);
-Amount read_amount(const Argument& argument);
+Amount read_amount(const Argument& argument, Amount least = 1);
 
 // A detoasted jsonb of at most 64 KiB as text, or null.
 const void* read_details(const Argument& argument);

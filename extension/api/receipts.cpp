@@ -36,21 +36,6 @@ struct Columns {
   std::array<bool, kColumns> nulls{};
 };
 
-constexpr std::array<const char*, kStatusNames.size()> kMeanings{
-    "The call succeeded.",
-    "The wallet has less available than the amount.",
-    "The user has no wallet for this asset.",
-    "The wallet is frozen.",
-    "The wallet has already paid or held this order_ref.",
-    "The user has no such order.",
-    "The order has less left than the amount, or nothing.",
-    "Only a held order can be captured or voided, and only a paid one refunded.",
-    "The recipient has no wallet for this asset.",
-    "The idem_key was spent on another request.",
-    "The wallet's version is not expected_version.",
-    "The wallet is contended.",
-    "Another order of the all-or-nothing batch failed."};
-
 }  // namespace
 
 TupleDesc receipt_description(FunctionCallInfo fcinfo) {
@@ -77,9 +62,9 @@ Datum return_receipts(FunctionCallInfo fcinfo, const Vector<Receipt>& receipts) 
 }
 
 void raise_decline(Status status, std::optional<std::int32_t> retry_after_ms) {
-  const auto number = static_cast<int>(status);
-  ereport(ERROR, errcode(MAKE_SQLSTATE('P', 'U', '0', '0' + number / 10, '0' + number % 10)),
-          errmsg("declined: %s", name(status)), errdetail("%s", kMeanings.at(number)),
+  const char* code = about(status).sqlstate;
+  ereport(ERROR, errcode(MAKE_SQLSTATE(code[0], code[1], code[2], code[3], code[4])),
+          errmsg("declined: %s", name(status)), errdetail("%s", about(status).meaning),
           retry_after_ms ? errhint("Retry after %d ms.", *retry_after_ms) : 0);
   pg_unreachable();
 }
@@ -90,7 +75,7 @@ PURSE_FUNCTION(require_ok) {
   bool null = false;
   const Datum label = GetAttributeByNum(receipt, 1, &null);
   require_not_null({"receipt.status", label, null});
-  const auto status = from_name<Status>(kStatusNames, DatumGetCString(DirectFunctionCall1(enum_out, label)));
+  const auto status = from_name(kStatuses, DatumGetCString(DirectFunctionCall1(enum_out, label)));
   if (status.value() == Status::ok) PG_RETURN_HEAPTUPLEHEADER(receipt);
 
   const Datum retry_after_ms = GetAttributeByNum(receipt, kColumns, &null);

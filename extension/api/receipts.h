@@ -10,7 +10,7 @@ TupleDesc receipt_description(FunctionCallInfo fcinfo);
 Datum return_receipt(TupleDesc description, const Receipt& receipt);
 Datum return_receipts(FunctionCallInfo fcinfo, const Vector<Receipt>& receipts);
 
-// Raises the status's SQLSTATE, PU001 to PU012.
+// Raises the status's SQLSTATE.
 [[noreturn]] void raise_decline(Status status, std::optional<std::int32_t> retry_after_ms);
 
 }  // namespace purse::pg

@@ -1,5 +1,7 @@
-// The SQL entry points of the verbs: arguments in, receipts out. sql/api/20_verbs.sql has their signatures.
+// The SQL entry points of the verbs: arguments in, receipts out. sql/extension/20_verbs.sql has their
+// signatures.
 #include "api/arguments.h"
+#include "api/arrays.h"
 #include "api/receipts.h"
 #include "pipeline/execute.h"
 #include "server/sql.h"
@@ -7,7 +9,10 @@
 namespace purse::pg {
 namespace {
 
-constexpr int kLargestBatch = 10000;
+constexpr ListKind kBatch{"batch", "Order", 10000, "Split the orders into batches of 10,000 or fewer."};
+constexpr ListKind kPayment{"payment", "Payee", 100, "Split the payment."};
+constexpr std::int64_t kLastPriority = 100;
+static_assert(kNever == DT_NOEND);
 constexpr Duration kDefaultTtl = 15 * USECS_PER_MINUTE;
 
 // Every verb takes the user first.
@@ -21,16 +26,26 @@ Request begin_request(FunctionCallInfo fcinfo, Verb verb) {
 
 Request begin_order(FunctionCallInfo fcinfo, Verb verb) {
   Request request = begin_request(fcinfo, verb);
-  request.amount = read_amount(argument(fcinfo, 1, "amount"));
+  request.amount = read_amount(argument(fcinfo, 1, "amount"), verb == Verb::place_order ? 0 : 1);
   request.idem_key = read_name(argument(fcinfo, 2, "idem_key"));
   request.body_hash = read_name(argument(fcinfo, 3, "body_hash"));
   return request;
 }
 
-Request begin_on_order(FunctionCallInfo fcinfo, Verb verb) {
+Request begin_on_order(FunctionCallInfo fcinfo, Verb verb, int key_position = 2) {
   Request request = begin_request(fcinfo, verb);
   request.order_id = read_integer(argument(fcinfo, 1, "order_id"));
+  request.idem_key = read_name(argument(fcinfo, key_position, "idem_key"));
+  return request;
+}
+
+Request begin_credit(FunctionCallInfo fcinfo, Verb verb, int expiry_position) {
+  Request request = begin_request(fcinfo, verb);
+  request.amount = read_amount(argument(fcinfo, 1, "amount"));
   request.idem_key = read_name(argument(fcinfo, 2, "idem_key"));
+  request.wallet.asset = read_asset(argument(fcinfo, 3, "asset"));
+  request.details = read_details(argument(fcinfo, 4, "details"));
+  if (!PG_ARGISNULL(expiry_position)) request.expires_at = PG_GETARG_TIMESTAMPTZ(expiry_position);
   return request;
 }
 
@@ -46,44 +61,30 @@ Datum execute_one(FunctionCallInfo fcinfo, const Request& request) {
   pg_unreachable();
 }
 
-// One of place_orders' arrays. An optional one that is left out reads as all NULL.
-class Column {
- public:
-  // `length` is that of user_ids, or nothing for user_ids itself.
-  Column(const Argument& array, std::optional<int> length) : name_(array.name) {
-    if (array.null) return;
-    ArrayType* whole = DatumGetArrayTypeP(array.datum);
-    if (ARR_NDIM(whole) > 1) refuse(psprintf("%s must have one dimension", name_));
-    const int count = ArrayGetNItems(ARR_NDIM(whole), ARR_DIMS(whole));
-    if (length && count != *length) {
-      refuse(psprintf("%s must have the same length as user_ids: it has %d elements, not %d", name_, count,
-                      *length));
-    }
-    if (count > kLargestBatch) {
-      ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-              errmsg("%s must have at most %d elements: it has %d", name_, kLargestBatch, count),
-              errhint("Split the orders into batches of 10,000 or fewer."));
-    }
-    type_ = ARR_ELEMTYPE(whole);
-    elements_ = elements_of(PointerGetDatum(whole));
-  }
-
-  int length() const { return elements_.count; }
-  Oid type() const { return type_; }
-  Argument operator[](int i) const {
-    const bool null = elements_.count == 0 || elements_.nulls[i];
-    return {name_, null ? 0 : elements_.values[i], null, i + 1};
-  }
-
- private:
-  const char* name_;
-  Oid type_ = InvalidOid;
-  Elements elements_;
-};
-
 Argument required(FunctionCallInfo fcinfo, int position, const char* name) {
   require_not_null(argument(fcinfo, position, name));
   return argument(fcinfo, position, name);
+}
+
+// From to_user_ids at `position`, and amounts after it.
+void read_payees(FunctionCallInfo fcinfo, int position, Request& request) {
+  const Array users(required(fcinfo, position, "to_user_ids"), kPayment);
+  const Array amounts(required(fcinfo, position + 1, "amounts"), users);
+  const Oid user_type = user_id_type(users.type(), "to_user_ids");
+  if (users.length() == 0) refuse("to_user_ids must not be empty");
+
+  auto& payees = make<Vector<Payee>>(lend_memory());
+  Amount sum = 0;
+  for (int i = 0; i < users.length(); ++i) {
+    const Payee payee{read_user_id(users[i], user_type), read_amount(amounts[i], 0)};
+    const auto is_same = [&](const Payee& other) { return other.user_id == payee.user_id; };
+    if (payee.user_id == request.wallet.user_id) refuse("to_user_ids must differ from user_id");
+    if (std::any_of(payees.begin(), payees.end(), is_same)) refuse("to_user_ids must differ from each other");
+    if (__builtin_add_overflow(sum, payee.amount, &sum)) raise_refusal(Refusal::balance_overflow, "amounts");
+    payees.push_back(payee);
+  }
+  request.payees = {payees.data(), payees.size()};
+  request.amount = sum;
 }
 
 const void* adjustment_details(const Argument& reason) {
@@ -108,13 +109,13 @@ PURSE_FUNCTION(place_order) {
 
 PURSE_FUNCTION(place_orders) {
   require_writable("place_orders");
-  const Column users(required(fcinfo, 0, "user_ids"), std::nullopt);
-  const Column amounts(required(fcinfo, 1, "amounts"), users.length());
-  const Column keys(required(fcinfo, 2, "idem_keys"), users.length());
-  const Column hashes(required(fcinfo, 3, "body_hashes"), users.length());
-  const Column assets(argument(fcinfo, 4, "assets"), users.length());
-  const Column details(argument(fcinfo, 5, "details"), users.length());
-  const Column refs(argument(fcinfo, 6, "order_refs"), users.length());
+  const Array users(required(fcinfo, 0, "user_ids"), kBatch);
+  const Array amounts(required(fcinfo, 1, "amounts"), users);
+  const Array keys(required(fcinfo, 2, "idem_keys"), users);
+  const Array hashes(required(fcinfo, 3, "body_hashes"), users);
+  const Array assets(argument(fcinfo, 4, "assets"), users);
+  const Array details(argument(fcinfo, 5, "details"), users);
+  const Array refs(argument(fcinfo, 6, "order_refs"), users);
   const bool all_or_nothing = !PG_ARGISNULL(7) && PG_GETARG_BOOL(7);
   const Oid user_type = user_id_type(users.type(), "user_ids");
 
@@ -124,7 +125,7 @@ PURSE_FUNCTION(place_orders) {
     CHECK_FOR_INTERRUPTS();
     Request& request = requests[i];
     request.wallet = {read_user_id(users[i], user_type), read_asset(assets[i])};
-    request.amount = read_amount(amounts[i]);
+    request.amount = read_amount(amounts[i], 0);
     request.idem_key = read_name(keys[i]);
     request.body_hash = read_name(hashes[i]);
     request.details = read_details(details[i]);
@@ -133,14 +134,24 @@ PURSE_FUNCTION(place_orders) {
   return return_receipts(fcinfo, execute(requests, all_or_nothing ? Batch::all_or_nothing : Batch::ordinary));
 }
 
-PURSE_FUNCTION(credit_wallet) {
-  Request request = begin_request(fcinfo, Verb::credit_wallet);
-  request.amount = read_amount(argument(fcinfo, 1, "amount"));
-  request.idem_key = read_name(argument(fcinfo, 2, "idem_key"));
-  request.wallet.asset = read_asset(argument(fcinfo, 3, "asset"));
-  request.details = read_details(argument(fcinfo, 4, "details"));
-  if (!PG_ARGISNULL(5) && !TIMESTAMP_IS_NOEND(PG_GETARG_TIMESTAMPTZ(5)))
-    request.expires_at = PG_GETARG_TIMESTAMPTZ(5);
+PURSE_FUNCTION(credit_wallet) { return execute_one(fcinfo, begin_credit(fcinfo, Verb::credit_wallet, 5)); }
+
+PURSE_FUNCTION(grant_credit) {
+  Request request = begin_credit(fcinfo, Verb::grant_credit, 8);
+  request.category = read_optional_name(argument(fcinfo, 5, "category"));
+  request.priority = PG_ARGISNULL(6) ? kDefaultPriority : PG_GETARG_INT32(6);
+  if (request.priority < 0 || request.priority > kLastPriority) refuse("priority must be from 0 to 100");
+  if (!PG_ARGISNULL(7)) request.starts_at = PG_GETARG_TIMESTAMPTZ(7);
+  return execute_one(fcinfo, request);
+}
+
+PURSE_FUNCTION(revoke_credit) {
+  Request request = begin_request(fcinfo, Verb::revoke_credit);
+  request.credit_id = read_integer(argument(fcinfo, 1, "credit_id"));
+  request.amount = read_amount(argument(fcinfo, 2, "amount"));
+  request.idem_key = read_name(argument(fcinfo, 3, "idem_key"));
+  request.claw_back = !PG_ARGISNULL(4) && PG_GETARG_BOOL(4);
+  request.details = read_details(argument(fcinfo, 5, "details"));
   return execute_one(fcinfo, request);
 }
 
@@ -166,6 +177,13 @@ PURSE_FUNCTION(capture_order) {
   return execute_one(fcinfo, request);
 }
 
+PURSE_FUNCTION(finish_order) {
+  Request request = begin_on_order(fcinfo, Verb::finish_order, 3);
+  request.amount = read_amount(argument(fcinfo, 2, "amount"), 0);
+  request.details = read_details(argument(fcinfo, 4, "details"));
+  return execute_one(fcinfo, request);
+}
+
 PURSE_FUNCTION(void_order) { return execute_one(fcinfo, begin_on_order(fcinfo, Verb::void_order)); }
 
 PURSE_FUNCTION(transfer_funds) {
@@ -175,6 +193,24 @@ PURSE_FUNCTION(transfer_funds) {
   request.amount = read_amount(argument(fcinfo, 2, "amount"));
   request.idem_key = read_name(argument(fcinfo, 3, "idem_key"));
   request.wallet.asset = read_asset(argument(fcinfo, 4, "asset"));
+  request.details = read_details(argument(fcinfo, 5, "details"));
+  return execute_one(fcinfo, request);
+}
+
+PURSE_FUNCTION(pay_order) {
+  Request request = begin_request(fcinfo, Verb::pay_order);
+  read_payees(fcinfo, 1, request);
+  request.idem_key = read_name(argument(fcinfo, 3, "idem_key"));
+  request.body_hash = read_name(argument(fcinfo, 4, "body_hash"));
+  request.wallet.asset = read_asset(argument(fcinfo, 5, "asset"));
+  request.details = read_details(argument(fcinfo, 6, "details"));
+  request.order_ref = read_optional_name(argument(fcinfo, 7, "order_ref"));
+  return execute_one(fcinfo, request);
+}
+
+PURSE_FUNCTION(refund_payment) {
+  Request request = begin_on_order(fcinfo, Verb::refund_payment, 4);
+  read_payees(fcinfo, 2, request);
   request.details = read_details(argument(fcinfo, 5, "details"));
   return execute_one(fcinfo, request);
 }
@@ -194,8 +230,9 @@ PURSE_FUNCTION(adjust_wallet) {
 
 PURSE_FUNCTION(book_expiries) {
   require_writable("maintain");
-  PG_RETURN_BOOL(
-      book_expiries({read_name(argument(fcinfo, 0, "user_id")), read_asset(argument(fcinfo, 1, "asset"))}));
+  auto& wallets = make<Vector<WalletKey>>(lend_memory());
+  wallets.push_back({read_name(argument(fcinfo, 0, "user_id")), read_asset(argument(fcinfo, 1, "asset"))});
+  PG_RETURN_BOOL(book_due(wallets).front() == Booked::all);
 }
 
 }  // namespace purse::pg

@@ -1,7 +1,11 @@
-// The SQL entry points that return a wallet's row and write no entry: get, lock, open, freeze and unfreeze.
+// The SQL entry points that return a wallet's row and write no entry: get, lock, open, and those that
+// change its settings.
 #include "api/arguments.h"
 #include "api/receipts.h"
+#include "pipeline/durability.h"
+#include "pipeline/execute.h"
 #include "pipeline/locks.h"
+#include "pipeline/open_store.h"
 #include "server/sql.h"
 #include "stats/stats.h"
 
@@ -12,19 +16,20 @@ WalletKey read_key(FunctionCallInfo fcinfo) {
   return {read_user_id(fcinfo, 0, "user_id"), read_asset(argument(fcinfo, 1, "asset"))};
 }
 
-// The row as purse.wallets shows it. The view is asked only if an expiry is due, and may then show a later
+// The row as purse.wallets shows it. The view is asked only if something is due, and may then show a later
 // version.
-WalletRow as_of_now(WalletRow wallet) {
+WalletRow as_of(Time now, WalletRow wallet) {
   static Statement view{
-      "SELECT balance, held, version, frozen FROM purse.wallets WHERE user_id = $1 AND asset = $2"};
-  const Time now = GetCurrentTimestamp();
-  if (!wallet.has_holds_due(now) && !wallet.has_credits_due(now)) return wallet;
+      "SELECT balance, held, version, frozen, available FROM purse.wallets WHERE user_id = $1 AND asset = "
+      "$2"};
+  if (!wallet.has_anything_due(now)) return wallet;
   const Result result = run(view, {text_value(wallet.key.user_id), text_value(wallet.key.asset)});
   if (result.count == 0) return wallet;
   wallet.balance = result.row(0).integer(0);
   wallet.held = result.row(0).integer(1);
   wallet.version = result.row(0).integer(2);
   wallet.frozen = result.row(0).boolean(3);
+  wallet.overdraft = result.row(0).integer(4) - (wallet.balance - wallet.held);
   return wallet;
 }
 
@@ -38,40 +43,58 @@ Datum return_wallet(FunctionCallInfo fcinfo, const std::optional<WalletRow>& wal
   return 0;
 }
 
+bool same_settings(const WalletRow& a, const WalletRow& b) {
+  return a.frozen == b.frozen && a.overdraft == b.overdraft;
+}
+
 std::optional<WalletRow> read_durably(const WalletKey& key) {
-  Rows& rows = open_rows(lock_tables(AccessShareLock));
+  Store& store = open_store(Access::read);
   StoredWallet stored;
   std::optional<WalletRow> wallet;
-  if (rows.read_wallet(key, Lock::none, stored) == Found::yes) {
-    wallet = as_of_now(stored.row);
-    const bool moved_on = wallet->version != stored.row.version || wallet->frozen != stored.row.frozen;
-    if (moved_on) rows.read_wallet(key, Lock::none, stored);  // for its writer
+  if (store.read_wallet(key, Lock::none, stored) == Found::yes) {
+    wallet = as_of(store.now(), stored.row);
+    const bool moved_on = wallet->version != stored.row.version || !same_settings(*wallet, stored.row);
+    if (moved_on) store.read_wallet(key, Lock::none, stored);  // for its writer
   }
-  rows.close();
+  store.close();
   Barrier barrier;
   barrier.add(stored.writer);
   barrier.pass();
   return wallet;
 }
 
-// Locks the wallet until the transaction ends, and sets `frozen` if that is given.
-LockedWallet lock(const WalletKey& key, Locker::IfMissing if_missing, std::optional<bool> frozen) {
+// To a wallet's settings.
+struct Change {
+  std::optional<bool> frozen;
+  std::optional<Amount> overdraft;
+};
+
+void apply(Store& store, StoredWallet& wallet, const Change& change) {
+  const WalletRow before = wallet.row;
+  wallet.row.frozen = change.frozen.value_or(before.frozen);
+  wallet.row.overdraft = change.overdraft.value_or(before.overdraft);
+  if (!wallet.row.has_room()) raise_refusal(Refusal::balance_overflow, "amount");
+  if (!same_settings(wallet.row, before)) store.write_settings(wallet);
+}
+
+// Locks the wallet until the transaction ends. The row that it returns is as of now.
+LockedWallet lock(const WalletKey& key, Locker::IfMissing if_missing, const Change& change = {}) {
   begin_own_writes();
-  Rows& rows = open_rows(lock_tables(RowExclusiveLock));
-  LockedWallet wallet = Locker(rows, Locker::Call::single).lock(key, if_missing);
-  if (wallet.state == LockedWallet::State::held && frozen && wallet.stored.row.frozen != *frozen) {
-    wallet.stored.row.frozen = *frozen;
-    rows.write_wallet(wallet.stored, wallet.stored.row);
-  }
-  rows.close();
+  Store& store = open_store(Access::write);
+  LockedWallet wallet = Locker(store, Locker::Call::single).lock(key, if_missing);
+  const bool held = wallet.state == LockedWallet::State::held;
+  if (held) apply(store, wallet.stored, change);
+  const Time now = store.now();
+  store.close();
   end_own_writes();
+  if (held) wallet.stored.row = as_of(now, wallet.stored.row);
   return wallet;
 }
 
 Datum return_locked(FunctionCallInfo fcinfo, const LockedWallet& wallet) {
   if (wallet.state == LockedWallet::State::busy) raise_decline(Status::busy, wallet.retry_after_ms);
   if (wallet.state == LockedWallet::State::missing) return return_wallet(fcinfo, std::nullopt);
-  return return_wallet(fcinfo, as_of_now(wallet.stored.row));
+  return return_wallet(fcinfo, wallet.stored.row);
 }
 
 void count_lock(const WalletKey& key, const LockedWallet& wallet) {
@@ -90,7 +113,7 @@ PURSE_FUNCTION(get_wallet) { return return_wallet(fcinfo, read_durably(read_key(
 PURSE_FUNCTION(lock_wallet) {
   require_writable("lock_wallet");
   const WalletKey key = read_key(fcinfo);
-  const LockedWallet wallet = lock(key, Locker::IfMissing::leave, std::nullopt);
+  const LockedWallet wallet = lock(key, Locker::IfMissing::leave);
   count_lock(key, wallet);
   return return_locked(fcinfo, wallet);
 }
@@ -99,17 +122,25 @@ PURSE_FUNCTION(open_wallet) {
   require_writable("open_wallet");
   const WalletKey key = read_key(fcinfo);
   if (const auto existing = read_durably(key)) return return_wallet(fcinfo, existing);
-  return return_locked(fcinfo, lock(key, Locker::IfMissing::open, std::nullopt));
+  return return_locked(fcinfo, lock(key, Locker::IfMissing::open));
 }
 
 PURSE_FUNCTION(freeze_wallet) {
   require_writable("freeze_wallet");
-  return return_locked(fcinfo, lock(read_key(fcinfo), Locker::IfMissing::leave, true));
+  return return_locked(fcinfo, lock(read_key(fcinfo), Locker::IfMissing::leave, {true, std::nullopt}));
 }
 
 PURSE_FUNCTION(unfreeze_wallet) {
   require_writable("unfreeze_wallet");
-  return return_locked(fcinfo, lock(read_key(fcinfo), Locker::IfMissing::leave, false));
+  return return_locked(fcinfo, lock(read_key(fcinfo), Locker::IfMissing::leave, {false, std::nullopt}));
+}
+
+PURSE_FUNCTION(allow_overdraft) {
+  require_writable("allow_overdraft");
+  const std::string_view user_id = read_user_id(fcinfo, 0, "user_id");
+  const Amount amount = read_amount(argument(fcinfo, 1, "amount"), 0);
+  const WalletKey key{user_id, read_asset(argument(fcinfo, 2, "asset"))};
+  return return_locked(fcinfo, lock(key, Locker::IfMissing::leave, {std::nullopt, amount}));
 }
 
 }  // namespace purse::pg

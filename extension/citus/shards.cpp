@@ -69,9 +69,11 @@ void require_own_id(Id id) {
   known_range = range;
 }
 
-void ManyRows::add(std::string_view user_id, const Value* row, std::size_t columns) {
+void ManyRows::add(std::string_view user_id, const Value* row) {
   users_.push_back(user_id);
-  values_.insert(values_.end(), row, row + columns);
+  for (std::size_t i = 0; i < table_.columns().count; ++i) {
+    if (table_.has(i)) values_.push_back(row[i]);
+  }
 }
 
 bool ManyRows::insert() const {
@@ -96,7 +98,7 @@ std::size_t ManyRows::insert_some(const std::size_t* places, std::size_t count) 
   Datum* datums = allocate_datums(total);
   StringInfoData text;
   initStringInfo(&text);
-  appendStringInfo(&text, "%s VALUES (", head_);
+  appendStringInfoString(&text, table_.expand("INSERT INTO {table} ({names}) VALUES ("));
   for (std::size_t n = 0; n < total; ++n) {
     const Value& value = values_[places[n / columns] * columns + n % columns];
     types[n] = value.type;
@@ -105,10 +107,10 @@ std::size_t ManyRows::insert_some(const std::size_t* places, std::size_t count) 
     if (n > 0) appendStringInfoString(&text, n % columns == 0 ? "), (" : ", ");
     appendStringInfo(&text, "$%zu", n + 1);
   }
-  appendStringInfo(&text, ") %s", tail_);
+  appendStringInfo(&text, ") %s", table_.expand(tail_));
   const int outcome =
       SPI_execute_with_args(text.data, static_cast<int>(total), types, datums, nulls, false, 0);
-  if (outcome < 0) elog(ERROR, "%s: %s", SPI_result_code_string(outcome), head_);
+  if (outcome < 0) elog(ERROR, "%s: inserting into %s", SPI_result_code_string(outcome), table_.name());
   const std::size_t written = SPI_processed;
   SPI_finish();
   restore_settings(settings_level);

@@ -4,7 +4,7 @@
 // shards until the transaction ends, so work on many users is split by shard.
 #pragma once
 
-#include "server/value.h"
+#include "storage/descriptor.h"
 
 namespace purse::pg {
 
@@ -21,20 +21,21 @@ bool is_on_another_node(std::string_view user_id);
 // Raises unless the id is from this node's own range; see purse.take_id_range.
 void require_own_id(Id id);
 
-// Rows for one INSERT: `head`, a VALUES list, `tail`.
+// Rows for one INSERT, which ends in `tail`. That is expanded as a TableStatement is.
 class ManyRows {
  public:
-  ManyRows(Memory& memory, const char* head, const char* tail)
-      : head_(head), tail_(tail), users_(memory), values_(memory) {}
+  ManyRows(Memory& memory, const Descriptor& table, const char* tail)
+      : table_(table), tail_(tail), users_(memory), values_(memory) {}
 
-  void add(std::string_view user_id, const Value* row, std::size_t columns);
+  // `row` is in the descriptor's order.
+  void add(std::string_view user_id, const Value* row);
   // Shard by shard. Stops and returns false once a statement has written fewer rows than it had.
   bool insert() const;
 
  private:
   std::size_t insert_some(const std::size_t* places, std::size_t count) const;
 
-  const char* head_;
+  const Descriptor& table_;
   const char* tail_;
   Vector<std::string_view> users_;
   Vector<Value> values_;

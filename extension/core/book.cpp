@@ -1,20 +1,28 @@
 #include "core/book.h"
 
-#include <algorithm>
-
-#include "core/expiry.h"
+#include "core/due.h"
+#include "core/points.h"
 
 namespace purse::core {
 namespace {
 
-bool same_request(const Request& a, const Request& b) {
-  const bool same_target = names_order(a.verb) ? a.order_id == b.order_id : a.wallet.asset == b.wallet.asset;
-  return a.verb == b.verb && a.wallet.user_id == b.wallet.user_id && same_target && a.amount == b.amount &&
-         a.body_hash == b.body_hash && a.order_ref == b.order_ref && a.to_user_id == b.to_user_id;
+// A wallet that is behind gets further with each call, so there is no reason to stay away.
+constexpr std::int32_t kRetryWhenBehindMs = 10;
+
+bool same_request(const Request& a, const SpentKey& spent) {
+  const Request& b = spent.request;
+  return a.verb == b.verb && a.wallet.user_id == b.wallet.user_id &&
+         (!takes_asset(a.verb) || a.wallet.asset == b.wallet.asset) &&
+         (about(a.verb).finds != Finds::by_order || a.order_id == b.order_id) &&
+         (!spent.knows_credit_id || a.credit_id == b.credit_id) && a.amount == b.amount &&
+         a.body_hash == b.body_hash && a.order_ref == b.order_ref && a.to_user_id == b.to_user_id &&
+         a.category == b.category && a.priority == b.priority && a.claw_back == b.claw_back &&
+         std::equal(a.payees.begin(), a.payees.end(), b.payees.begin(), b.payees.end());
 }
 
-Receipt answer_again(const Request& request, const Request& first, Receipt receipt) {
-  if (!same_request(request, first)) return bare_receipt(request, Status::key_conflict);
+Receipt answer_again(const Request& request, const SpentKey& spent) {
+  if (!same_request(request, spent)) return bare_receipt(request, Status::key_conflict);
+  Receipt receipt = spent.receipt;
   receipt.replayed = true;
   return receipt;
 }
@@ -33,38 +41,31 @@ Receipt bare_receipt(const Request& request, Status status) {
 std::optional<Id> receipt_id(Verb verb, Status status, Id entry_id, std::optional<Id> order_id) {
   if (status == Status::duplicate_order) return order_id;
   if (status != Status::ok) return std::nullopt;
-  return verb == Verb::capture_order || verb == Verb::void_order ? order_id : entry_id;
+  return about(verb).receipt_id == IdOf::order ? order_id : entry_id;
 }
 
-Book::Book(Memory& memory, Time now, const SpentKeys& spent)
+Book::Book(Memory& memory, Source& source, Time now, const SpentKeys& spent, std::size_t most_due)
     : memory_(&memory),
+      source_(&source),
       now_(now),
+      due_left_(most_due),
       spent_before_(&spent),
       spent_here_(memory),
       wallets_(memory),
       busy_(memory),
-      entries_(memory),
-      ids_(memory) {}
+      entries_(memory) {}
 
-void Book::add(const Wallet& loaded) {
-  expire_due(wallets_.emplace_hint(wallets_.end(), loaded.key, loaded)->second, now_);
+void Book::add(const WalletRow& locked) {
+  Wallet& wallet = wallets_.try_emplace(wallets_.end(), locked.key, *memory_, *source_, locked)->second;
+  const bool caught_up = catch_up(wallet, now_, kDueForEachWallet + due_left_);
+  const std::size_t beyond_own = std::max(wallet.unbooked.size(), kDueForEachWallet) - kDueForEachWallet;
+  due_left_ -= std::min(beyond_own, due_left_);
+  if (caught_up) return;
+  settle(wallet);
+  add_busy(wallet.key, kRetryWhenBehindMs);
 }
 
 void Book::add_busy(const WalletKey& key, std::int32_t retry_after_ms) { busy_[key] = retry_after_ms; }
-
-std::size_t Book::ids_needed(const Vector<Request>& requests) const {
-  std::size_t needed = 0;
-  for (const Request& request : requests) {
-    if (spent_before_->count(request.key()) == 0) needed += request.verb == Verb::transfer_funds ? 2 : 1;
-  }
-  for (const auto& [key, wallet] : wallets_) {
-    needed += wallet.unbooked.size();
-    for (const auto& [id, order] : wallet.orders) {
-      for (const Portion& portion : order.drawn) needed += portion.credit.expires_at <= now_ ? 1 : 0;
-    }
-  }
-  return needed;
-}
 
 Wallet* Book::wallet(const WalletKey& key) {
   const auto found = wallets_.find(key);
@@ -73,18 +74,20 @@ Wallet* Book::wallet(const WalletKey& key) {
 
 std::optional<Receipt> Book::answer_from_key(const Request& request) const {
   if (const auto before = spent_before_->find(request.key()); before != spent_before_->end()) {
-    return answer_again(request, before->second.request, before->second.receipt);
+    return answer_again(request, before->second);
   }
   if (const auto here = spent_here_.find(request.key()); here != spent_here_.end()) {
     const Entry& entry = entries_[here->second];
-    return answer_again(request, *entry.request, entry.receipt);
+    return answer_again(request, {*entry.request, entry.receipt});
   }
   return std::nullopt;
 }
 
 std::optional<Receipt> Book::answer_if_busy(const Request& request) const {
   auto found = busy_.find(request.wallet);
-  if (found == busy_.end()) found = busy_.find(request.recipient());
+  request.for_each_other_wallet([&](const WalletKey& other) {
+    if (found == busy_.end()) found = busy_.find(other);
+  });
   if (found == busy_.end()) return std::nullopt;
   Receipt receipt = bare_receipt(request, Status::busy);
   receipt.retry_after_ms = found->second;
@@ -93,7 +96,7 @@ std::optional<Receipt> Book::answer_if_busy(const Request& request) const {
 
 void Book::settle(Wallet& wallet) {
   for (Entry& entry : wallet.unbooked) {
-    entry.id = take_id();
+    entry.id = source_->next_id();
     entry.version = ++wallet.version;
     const Time turn = now_ + static_cast<Duration>(entries_.size());
     entry.position = wallet.last_position = std::max(turn, wallet.last_position + 1);
@@ -109,8 +112,15 @@ Entry& Book::post(Wallet& wallet, Kind kind, Amount delta) {
   return entries_.back();
 }
 
-Receipt Book::accept(const Request& request, Wallet& wallet, Entry& entry, Amount moved) {
+void Book::finish(Wallet& wallet, Entry& entry) {
   settle(wallet);  // points that came back after their date
+  if (wallet.free_plain_points() < 0 && wallet.credits.total() > 0) {
+    append(entry.repaid, wallet.credits.draw(wallet.debt()));
+  }
+}
+
+Receipt Book::accept(const Request& request, Wallet& wallet, Entry& entry, Amount moved) {
+  finish(wallet, entry);
   entry.details = request.details;
   Receipt receipt;
   receipt.id = receipt_id(request.verb, Status::ok, entry.id, entry.order_id);
@@ -122,20 +132,30 @@ Receipt Book::accept(const Request& request, Wallet& wallet, Entry& entry, Amoun
 
 Receipt Book::decline(const Request& request, Status status) {
   Receipt receipt = bare_receipt(request, status);
-  if (const Wallet* known = wallet(request.wallet); known != nullptr && status != Status::unknown_order) {
+  if (Wallet* known = wallet(request.wallet); known != nullptr && about(status).has_figures) {
     receipt.figures = figures_of(*known);
-    if (status == Status::duplicate_order) receipt.id = known->order_with(request.order_ref);
+    if (status == Status::duplicate_order) {
+      receipt.id =
+          known->order_with(request.order_id ? known->order(*request.order_id)->ref : request.order_ref);
+    }
   }
-  if (spends_key(status)) {
+  if (about(status).key == KeyIs::spent) {
     Entry& entry = entries_.emplace_back(*memory_);
-    entry.id = take_id();
+    entry.id = source_->next_id();
     entry.created_at = now_;
     entry.wallet = request.wallet;
     entry.order_id = status == Status::duplicate_order ? receipt.id : request.order_id;
+    if (status == Status::duplicate_order) entry.source_id = request.order_id;
     entry.counterparty = request.to_user_id;
     spend_key(request, entry, receipt);
   }
   return receipt;
+}
+
+void Book::close() {
+  for (auto& [key, wallet] : wallets_) {
+    if (wallet.changed) wallet.close();
+  }
 }
 
 void Book::spend_key(const Request& request, Entry& entry, const Receipt& receipt) {

@@ -1,28 +1,66 @@
-// Expiring credits: which are spent first, and what comes back.
-//
-// Picture an order's points in a row, soonest-expiring first and never-expiring last. A capture keeps the
-// front of the row and a refund returns its back, so neither needs more than the order's amounts to know
-// which points move.
+// A wallet's free grant points, in two orders: as they are spent and as they expire. It loads no more of
+// either than the call reaches, however many grants the wallet has.
 #pragma once
 
-#include "core/wallet.h"
+#include "core/source.h"
 
 namespace purse::core {
 
-void add_credit(Wallet& wallet, const Portion& portion);
+class Credits {
+ public:
+  Credits(Memory& memory, Source& source, const WalletRow& wallet);
 
-// Takes up to `amount` from the wallet's credits, soonest-expiring first. The balance is the caller's to
-// change.
-Portions draw(Wallet& wallet, Amount amount);
+  Amount total() const { return total_; }
+  // The next to be spent.
+  std::optional<Portion> first();
+  // The next to expire, if that is by `time`.
+  std::optional<Portion> due_by(Time time);
+  Time next_expiry();
+  // Those that one entry brought, in spending order.
+  Portions of_entry(Id id);
 
-// Takes `amount` from the named credit, then from points that never expire, then from the soonest-expiring.
-// Call it before the balance is lowered.
-void draw_for_adjustment(Wallet& wallet, Amount amount, std::optional<Id> credit_id);
+  // Takes up to `most` of that grant's free points.
+  Portion take(const CreditKey& credit, Amount most);
+  // Takes up to `amount`, in spending order.
+  Portions draw(Amount amount);
+  void add_new(const Portion& portion);
+  void put_back(const Portion& portion);
 
-// Returns the points from `from` up to `to` of the order's row. Those past their date expire at `now`.
-void give_back(Wallet& wallet, const Order& order, Amount from, Amount to, Time now);
+  // For the wallet's row. After it, for_each_change says what to write beside that.
+  CreditSummary summarize();
+  // Calls `write(credit, was, is)` for each row of purse.later_credit that changes. 0 means no row.
+  template <typename Write>
+  void for_each_change(const Write& write) const {
+    for (const auto& [credit, was] : stored_) {
+      const auto found = free_.find(credit);
+      const Amount is = found == free_.end() || found == free_.begin() ? 0 : found->second;
+      if (is != was) write(credit, was, is);
+    }
+  }
 
-// Expires the credits that are due by `now`, each at its own date but none before `earliest`.
-void expire_credits(Wallet& wallet, Time earliest, Time now);
+ private:
+  // How far one order has been loaded without a gap.
+  struct Cursor {
+    CreditKey last;
+    PageSize page;
+  };
+
+  const CreditKey* soonest();
+  void load_page(Sorted order, Cursor& cursor);
+  void require_loaded(const CreditKey& credit);
+  void remember(const Portions& loaded);
+
+  Memory* memory_;
+  Source* source_;
+  WalletKey wallet_;
+  Amount total_;
+  Amount not_loaded_;
+  std::optional<Time> next_expiry_;  // unset from when its grant is used up until someone asks
+  Map<CreditKey, Amount> free_;
+  Set<CreditKey, ByExpiry> by_expiry_;  // the keys of free_
+  Map<CreditKey, Amount> stored_;       // what purse.later_credit has of each grant that this call has met
+  Cursor spending_;
+  Cursor expiring_;
+};
 
 }  // namespace purse::core

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory_resource>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -38,5 +39,18 @@ template <typename T>
 using Deque = std::deque<T, Allocator<T>>;
 template <typename Key, typename Value>
 using Map = std::map<Key, Value, std::less<>, Allocator<std::pair<const Key, Value>>>;
+template <typename Key, typename Less>
+using Set = std::set<Key, Less, Allocator<Key>>;
+
+// A list that someone else owns.
+template <typename T>
+struct Span {
+  const T* begin() const { return items; }
+  const T* end() const { return items + count; }
+  bool empty() const { return count == 0; }
+
+  const T* items = nullptr;
+  std::size_t count = 0;
+};
 
 }  // namespace purse::core

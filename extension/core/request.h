@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <utility>
 
+#include "core/memory.h"
 #include "core/names.h"
 
 namespace purse::core {
@@ -17,6 +20,10 @@ using Duration = std::int64_t;  // microseconds
 
 inline constexpr Duration kMillisecond = 1000;
 inline constexpr Duration kSecond = 1000 * kMillisecond;
+inline constexpr Time kNever = std::numeric_limits<Time>::max();
+inline constexpr Time kLongAgo = std::numeric_limits<Time>::min();
+
+inline constexpr std::int64_t kDefaultPriority = 50;
 
 inline constexpr std::size_t kLongestName = 255;  // in bytes: a user, asset, key, ref or the like
 
@@ -38,26 +45,47 @@ inline bool operator<(const WalletKey& a, const WalletKey& b) {
 // An idem_key, then the user that it belongs to. That is empty unless keys are per user, as on Citus.
 using KeyName = std::pair<std::string_view, std::string_view>;
 
+struct Payee {
+  std::string_view user_id;
+  Amount amount = 0;
+};
+
+inline bool operator==(const Payee& a, const Payee& b) {
+  return a.user_id == b.user_id && a.amount == b.amount;
+}
+
 struct Request {
   Verb verb = Verb::place_order;
-  WalletKey wallet;  // if the verb names an order, the asset is that order's, or empty if there is none
+  WalletKey wallet;  // unless the verb takes an asset, that of its order or credit, or empty if there is none
   std::string_view idem_key;
-  std::optional<Amount> amount;  // as passed; signed for an adjustment
+  std::optional<Amount> amount;  // as passed; signed for an adjustment; the sum of the payees' amounts
   std::string_view body_hash;
   std::string_view order_ref;
   std::string_view to_user_id;
   std::optional<Id> order_id;
+  std::optional<Id> credit_id;
+  std::string_view category;
+  std::optional<std::int64_t> priority;
+  Span<Payee> payees;
+  bool claw_back = false;
 
   // The rest does not tell one request from another.
+  bool key_is_per_user = false;
   const void* details = nullptr;  // carried to the entry unread
   std::optional<std::int64_t> expected_version;
-  std::optional<Time> expires_at;
-  std::optional<Id> credit_id;
+  Time starts_at = kLongAgo;
+  Time expires_at = kNever;
   Duration ttl = 0;
-  bool key_is_per_user = false;
 
   KeyName key() const { return {idem_key, key_is_per_user ? wallet.user_id : std::string_view()}; }
-  WalletKey recipient() const { return {to_user_id, wallet.asset}; }
+  WalletKey wallet_of(std::string_view user_id) const { return {user_id, wallet.asset}; }
+
+  // Calls `visit` with each wallet that the request names beside its own.
+  template <typename Visit>
+  void for_each_other_wallet(const Visit& visit) const {
+    if (!to_user_id.empty()) visit(wallet_of(to_user_id));
+    for (const Payee& payee : payees) visit(wallet_of(payee.user_id));
+  }
 };
 
 struct Figures {
@@ -76,6 +104,20 @@ struct Receipt {
 };
 
 // A bad argument that shows only once the wallet is loaded. It is an error, not a decline.
-enum class Refusal : std::uint8_t { balance_overflow, past_expiry };
+enum class Refusal : std::uint8_t { balance_overflow, past_expiry, start_after_expiry };
+
+struct Refused : std::exception {
+  explicit Refused(Refusal refusal) : why(refusal) {}
+  Refusal why;
+};
+
+// Throws Refused if the sum, or its negative, does not fit.
+inline Amount plus(Amount a, Amount b) {
+  Amount sum = 0;
+  if (__builtin_add_overflow(a, b, &sum) || sum == std::numeric_limits<Amount>::min()) {
+    throw Refused(Refusal::balance_overflow);
+  }
+  return sum;
+}
 
 }  // namespace purse::core

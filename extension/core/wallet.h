@@ -1,123 +1,65 @@
-// A wallet in memory: its row, and as many of its credits, orders and refs as the call needs.
+// A locked wallet in memory: its row, and those of its grants, orders and refs that the call has asked for.
 #pragma once
 
-#include <tuple>
-
-#include "core/memory.h"
-#include "core/request.h"
+#include "core/credits.h"
 
 namespace purse::core {
 
-// Ordered as credits are spent.
-struct CreditKey {
-  Time expires_at = 0;
-  Id id = 0;
+// The order that has an order_ref.
+struct RefHolder {
+  std::optional<Id> was;
+  std::optional<Id> is;
 };
 
-inline bool operator<(const CreditKey& a, const CreditKey& b) {
-  return std::tie(a.expires_at, a.id) < std::tie(b.expires_at, b.id);
-}
+// A record's id and serial.
+using RecordName = std::pair<Id, std::int64_t>;
 
-// Some points of one expiring credit.
-struct Portion {
-  CreditKey credit;
-  Amount amount = 0;
-};
+class Wallet : public WalletRow {
+ public:
+  Wallet(Memory& lent, Source& from, const WalletRow& row);
 
-// Soonest-expiring first. What an amount has beyond their sum never expires.
-using Portions = Vector<Portion>;
+  // Below zero in debt, and while a hold rests on the overdraft.
+  Amount free_plain_points() const { return plus(plus(balance, -held), -credits.total()); }
+  // Plain points below zero, counting those on hold.
+  Amount debt();
 
-struct Order {
-  explicit Order(Memory& memory) : drawn(memory) {}
+  // Changes the balance now. The entry gets its id and version when Book::settle books it.
+  Entry& move(Kind kind, Amount delta, Time at);
+  void add_pending(Amount amount, Time starts_at);
 
-  Id id = 0;
-  OrderState state = OrderState::paid;
-  Amount amount = 0;
-  Amount refunded = 0;
-  std::optional<Time> expires_at;
-  std::string_view ref;
-  Portions drawn;  // as first drawn; capture and refund give back from its far end
-  bool changed = false;
-};
+  // Null if there is none.
+  Order* order(Id id);
+  void begin_hold(const Order& order);
+  void end_hold(Order& order, OrderState state);
 
-// A movement, a spent key, or both: one row of purse.entry.
-struct Entry {
-  explicit Entry(Memory& memory) : drawn(memory) {}
+  // No order has the empty ref.
+  std::optional<Id> order_with(std::string_view ref);
+  void take_ref(std::string_view ref, Id order_id);
+  void free_ref(const Order& order);
 
-  Id id = 0;
-  Time created_at = 0;
-  WalletKey wallet;
-  std::optional<Id> order_id;
+  // Null for a grant of 0.1.0 that was never revoked, which has the default terms.
+  Record* record(const CreditKey& credit);
+  Record& record_of_credit(Id id);
+  // Keeps a record that is new or just loaded, unless the wallet has it already.
+  Record& keep(const Record& record);
+  void count_expired(const Portion& lost);
 
-  std::optional<Kind> kind;  // set for a movement, which the fields down to `drawn` describe
-  std::int64_t version = 0;
-  std::int64_t position = 0;
-  Amount delta = 0;
-  Amount balance = 0;
-  std::optional<Id> source_id;
-  std::string_view counterparty;
-  const void* details = nullptr;
-  Portions drawn;
-
-  const Request* request = nullptr;  // set if it spends this request's key
-  Receipt receipt;
-};
-
-// The columns of purse.wallet.
-struct WalletRow {
-  WalletKey key;
-  Amount balance = 0;
-  Amount held = 0;
-  Amount expiring = 0;
-  std::int64_t version = 0;
-  std::int64_t last_position = 0;
-  std::optional<Time> next_hold_expiry;
-  std::optional<Portion> soonest_credit;
-  bool frozen = false;
-
-  Amount available() const { return balance - held; }
-  bool has_holds_due(Time now) const { return next_hold_expiry && *next_hold_expiry <= now; }
-  bool has_credits_due(Time now) const { return soonest_credit && soonest_credit->credit.expires_at <= now; }
-};
-
-struct Wallet : WalletRow {
-  Wallet(Memory& lent, const WalletRow& row)
-      : WalletRow(row), memory(&lent), credits(lent), orders(lent), refs(lent), unbooked(lent) {
-    if (soonest_credit) credits[soonest_credit->credit] = soonest_credit->amount;
-  }
-
-  // The row as it should now be stored.
-  WalletRow row() const {
-    WalletRow now = *this;
-    now.soonest_credit.reset();
-    if (!credits.empty()) now.soonest_credit = Portion{credits.begin()->first, credits.begin()->second};
-    if (held == 0) now.next_hold_expiry.reset();
-    return now;
-  }
-
-  std::optional<Id> order_with(std::string_view ref) const {
-    const auto found = refs.find(ref);
-    return found == refs.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  // Changes the balance now. The entry gets its id and version when Book::post books it.
-  Entry& move(Kind kind, Amount delta, Time at) {
-    balance += delta;
-    Entry& entry = unbooked.emplace_back(*memory);
-    entry.created_at = at;
-    entry.wallet = key;
-    entry.kind = kind;
-    entry.delta = delta;
-    entry.balance = balance;
-    return entry;
-  }
+  // Brings the row up to date, once the call has decided everything.
+  void close();
 
   Memory* memory;
-  Map<CreditKey, Amount> credits;  // not on hold: all that are due or may be spent, and the next one
-  Map<Id, Order> orders;           // those that are named or due
-  Map<std::string_view, Id> refs;  // those that are asked for, and those of `orders`
-  Vector<Entry> unbooked;          // expiries that count already, but wait for an ok call
-  bool changed = false;            // until an entry is booked, none of the above is to be stored
+  Source* source;
+  Credits credits;
+  Map<Id, Order> orders;
+  Map<std::string_view, RefHolder> refs;
+  Map<RecordName, Record> records;
+  Map<RecordName, Amount> expired;  // to be added to records that were not loaded
+  Vector<Entry> unbooked;           // expiries and starts that count already, but wait for an ok call
+  bool changed = false;             // until an entry is booked, none of the above is to be stored
+
+ private:
+  std::optional<Amount> stored_held_grants_;
+  Amount held_grants_change_ = 0;
 };
 
 }  // namespace purse::core

@@ -1,13 +1,11 @@
 #include "pipeline/execute.h"
 
 #include "core/verbs.h"
+#include "pipeline/durability.h"
+#include "pipeline/guarded_source.h"
 #include "pipeline/locks.h"
+#include "pipeline/open_store.h"
 #include "stats/stats.h"
-#include "storage/store.h"
-
-extern "C" {
-#include "commands/sequence.h"
-}
 
 namespace purse::pg {
 namespace {
@@ -17,27 +15,13 @@ struct Target {
   bool needed = false;  // by a request that no spent key answers
   Locker::IfMissing if_missing = Locker::IfMissing::leave;
   LockedWallet lock;
-  Wallet* loaded = nullptr;  // if held
-  Amount to_spend = 0;
   WalletUse use;
+
+  bool is_held() const { return lock.state == LockedWallet::State::held; }
 };
 
-[[noreturn]] void raise_refusal(Refusal refusal, Verb verb) {
-  if (refusal == Refusal::past_expiry) {
-    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("expires_at must be in the future"));
-  }
-  ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-          errmsg("%s would overflow the balance", verb == Verb::adjust_wallet ? "delta" : "amount"),
-          errdetail("A wallet holds at most " INT64_FORMAT ".", PG_INT64_MAX));
-  pg_unreachable();
-}
-
-// How far into the wallet's credits the request may reach.
-Amount reach(const Request& request, const Wallet& wallet) {
-  if (request.credit_id) return wallet.balance;
-  if (request.verb == Verb::credit_wallet || names_order(request.verb)) return 0;
-  const Amount amount = request.verb == Verb::adjust_wallet ? -*request.amount : *request.amount;
-  return amount < 0 || amount > wallet.balance ? 0 : amount;
+const char* amount_argument(const Request& request) {
+  return request.verb == Verb::adjust_wallet ? "delta" : request.payees.empty() ? "amount" : "amounts";
 }
 
 class Pipeline {
@@ -53,15 +37,14 @@ class Pipeline {
 
   void open() {
     begin_own_writes();
-    tables_ = lock_tables(RowExclusiveLock);
-    rows_ = &open_rows(tables_);
-    for (Request& request : requests_) request.key_is_per_user = tables_.sharded;
+    store_ = &open_store(Access::write);
+    for (Request& request : requests_) request.key_is_per_user = store_->keys_are_per_user();
   }
 
   // True if it finds a key that it had not found before.
   bool look_up_keys() {
     const std::size_t known = spent_.size();
-    rows_->find_keys(requests_, spent_, barrier_);
+    store_->find_keys(requests_, spent_, barrier_);
     return spent_.size() > known;
   }
 
@@ -69,52 +52,33 @@ class Pipeline {
     own_.reserve(requests_.size());
     for (Request& request : requests_) {
       const bool needed = spent_.count(request.key()) == 0;
-      if (names_order(request.verb)) find_order_wallet(request, needed);
+      if (!takes_asset(request.verb)) {
+        request.wallet.asset = needed ? find_asset(request) : spent_.at(request.key()).request.wallet.asset;
+      }
       Target* target = request.wallet.asset.empty() ? nullptr : &targets_[request.wallet];
       own_.push_back(target);
       if (target == nullptr || !needed) continue;
       target->needed = true;
-      if (request.verb == Verb::credit_wallet) target->if_missing = Locker::IfMissing::open;
-      if (request.verb == Verb::transfer_funds) targets_[request.recipient()].needed = true;
+      if (about(request.verb).finds == Finds::by_asset_or_opens) target->if_missing = Locker::IfMissing::open;
+      request.for_each_other_wallet([&](const WalletKey& other) { targets_[other].needed = true; });
     }
   }
 
   void add_wallet(const WalletKey& key) { targets_[key].needed = true; }
 
   void lock() {
-    subscribed_ = rows_->anyone_subscribed();
-    Locker locker(*rows_, batch_ == Batch::no ? Locker::Call::single : Locker::Call::batch);
-    if (tables_.sharded && batch_ != Batch::no) {
+    subscribed_ = store_->anyone_subscribed();
+    Locker locker(*store_, batch_ == Batch::no ? Locker::Call::single : Locker::Call::batch);
+    if (batch_ != Batch::no) {
       for (const auto& [key, target] : targets_) {
-        if (target.needed) rows_->expect_wallet(key);
+        if (target.needed) store_->expect_wallet(key);
       }
     }
     for (auto& [key, target] : targets_) {
       CHECK_FOR_INTERRUPTS();
       if (target.needed) target.lock = locker.lock(key, target.if_missing);
     }
-    now_ = GetCurrentTimestamp();
-  }
-
-  void load() {
-    for (auto& [key, target] : targets_) {
-      if (target.lock.state == LockedWallet::State::held)
-        target.loaded = &make<Wallet>(memory_, target.lock.stored.row);
-    }
-    for (std::size_t i = 0; i < requests_.size(); ++i) {
-      const Request& request = requests_[i];
-      Target* target = own_[i];
-      if (target == nullptr || target->loaded == nullptr || spent_.count(request.key()) > 0) continue;
-      Wallet& wallet = *target->loaded;
-      if (names_order(request.verb)) load_order(wallet, named_->order);
-      if (!request.order_ref.empty()) load_ref(wallet, request.order_ref);
-      target->to_spend += std::min(reach(request, wallet), wallet.balance - target->to_spend);
-    }
-    for (auto& [key, target] : targets_) {
-      if (target.loaded == nullptr) continue;
-      load_due_holds(*target.loaded, now_);
-      load_credits(*target.loaded, target.to_spend, now_);
-    }
+    now_ = store_->now();
   }
 
   // A key can be committed at any moment after it was looked up. The claim catches that for a request that
@@ -123,11 +87,11 @@ class Pipeline {
     bool looked_again = false;
     for (;;) {
       book_ = &new_book();
-      const auto refusal = decide(*book_, requests_, batch_ == Batch::all_or_nothing, receipts_);
       if (requests_.empty()) settle_all();
+      const auto refusal = decide(*book_, requests_, batch_ == Batch::all_or_nothing, receipts_);
       if ((refusal || leaves_a_key_free()) && !std::exchange(looked_again, true) && look_up_keys()) continue;
-      if (refusal) raise_refusal(*refusal, requests_.front().verb);
-      if (book_->entries().empty() || rows_->insert_entries(book_->entries())) return;
+      if (refusal) raise_refusal(*refusal, amount_argument(requests_.front()));
+      if (book_->entries().empty() || store_->insert_entries(book_->entries())) return;
       if (!look_up_keys()) elog(ERROR, "a key is neither free nor spent");
     }
   }
@@ -138,14 +102,13 @@ class Pipeline {
       CHECK_FOR_INTERRUPTS();
       while (!(target->first == key)) ++target;
       if (wallet.changed) {
-        rows_->write_wallet(target->second.lock.stored, wallet.row());
-        store_beside(*target->second.loaded, wallet);
+        store_->write_wallet(target->second.lock.stored, wallet);
       } else if (target->second.lock.opened) {
-        unopen_wallet(key);
+        store_->unopen_wallet(key);
       }
     }
-    if (subscribed_) store_events(book_->entries(), now_, tables_.sharded);
-    rows_->close();
+    if (subscribed_) store_->insert_events(book_->entries(), now_);
+    store_->close();
     end_own_writes();
     if (book_->entries().empty())
       barrier_.pass();  // otherwise our own commit waits for all that came before it
@@ -156,63 +119,60 @@ class Pipeline {
       const Request& request = requests_[i];
       count_call(batch_ == Batch::no ? request.verb : Verb::place_orders, receipts_[i].status,
                  receipts_[i].replayed);
-      if (own_[i] != nullptr) note_use(*own_[i], receipts_[i]);
-      if (request.verb != Verb::transfer_funds) continue;
-      if (const auto to = targets_.find(request.recipient()); to != targets_.end())
-        note_use(to->second, Receipt{});
+      if (own_[i] != nullptr) note_use(request.wallet, *own_[i], receipts_[i]);
+      request.for_each_other_wallet([&](const WalletKey& key) {
+        if (const auto other = targets_.find(key); other != targets_.end())
+          note_use(key, other->second, Receipt{});
+      });
     }
     for (auto& [key, target] : targets_) {
       if (target.use.calls == 0) continue;
       target.use.waited = target.lock.wait_time;
-      const bool hot =
-          track_wallet(key, target.needed ? target.lock.hash : wallet_hash(key), target.use, now_);
+      const bool hot = track_wallet(key, target.needed ? target.lock.hash : wallet_hash(key), target.use,
+                                    GetCurrentTimestamp());
       if (hot || target.lock.waited) expect_waiters();
     }
   }
 
   const Vector<Receipt>& receipts() const { return receipts_; }
-  bool is_busy(const WalletKey& key) const {
-    return targets_.at(key).lock.state == LockedWallet::State::busy;
+  Booked booked(const WalletKey& key) const {
+    return !book_->is_busy(key) ? Booked::all : targets_.at(key).is_held() ? Booked::some : Booked::busy;
   }
 
  private:
-  void find_order_wallet(Request& request, bool needed) {
-    if (!needed) {
-      request.wallet.asset = spent_.at(request.key()).request.wallet.asset;
-      return;
-    }
-    named_ = find_order(request.wallet.user_id, *request.order_id, tables_.sharded);
-    if (named_ != nullptr) request.wallet.asset = named_->asset;
+  std::string_view find_asset(const Request& request) {
+    const std::string_view user_id = request.wallet.user_id;
+    if (about(request.verb).finds == Finds::by_order)
+      return store_->asset_of_order(user_id, *request.order_id);
+    return store_->origin_of(user_id, *request.credit_id).value_or(Origin{}).asset;
   }
 
   Book& new_book() {
-    auto& book = make<Book>(memory_, now_, spent_);
+    auto& book = make<Book>(memory_, make<GuardedSource>(*store_), now_, spent_, store_->most_due());
     for (const auto& [key, target] : targets_) {
-      if (target.loaded != nullptr) book.add(*target.loaded);
+      if (target.is_held()) book.add(target.lock.stored.row);
       if (target.lock.state == LockedWallet::State::busy) book.add_busy(key, target.lock.retry_after_ms);
     }
-    for (std::size_t n = book.ids_needed(requests_); n > 0; --n)
-      book.add_id(nextval_internal(tables_.entry_id, false));
     return book;
   }
 
   void settle_all() {
     for (const auto& [key, target] : targets_) {
-      if (target.loaded != nullptr) book_->settle(*book_->wallet(key));
+      if (target.is_held()) book_->settle(*book_->wallet(key));
     }
   }
 
   bool leaves_a_key_free() const {
     return std::any_of(receipts_.begin(), receipts_.end(),
-                       [](const Receipt& r) { return r.status > Status::key_conflict; });
+                       [](const Receipt& r) { return about(r.status).key == KeyIs::left_free; });
   }
 
   // Wallets that do not exist are left out, so that made-up ids cannot crowd the table.
-  static void note_use(Target& target, const Receipt& receipt) {
-    const bool busy = target.lock.state == LockedWallet::State::busy && !receipt.replayed;
+  void note_use(const WalletKey& key, Target& target, const Receipt& receipt) const {
+    const bool busy = book_->is_busy(key) && !receipt.replayed;
     const bool stale = receipt.status == Status::stale_version;
     const bool contended = busy || stale || target.lock.waited;
-    if (target.loaded == nullptr && !receipt.figures && !contended) return;
+    if (!target.is_held() && !receipt.figures && !contended) return;
     target.use.calls += 1;
     target.use.contended += contended ? 1 : 0;
     target.use.busy += busy ? 1 : 0;
@@ -222,13 +182,11 @@ class Pipeline {
   Memory& memory_;
   Vector<Request>& requests_;
   Batch batch_;
-  Tables tables_;
-  Rows* rows_ = nullptr;
+  Store* store_ = nullptr;
   SpentKeys spent_;
   Barrier barrier_;
-  Map<WalletKey, Target> targets_;      // in locking order
-  Vector<Target*> own_;                 // each request's wallet; null for an unknown order
-  const PlacedOrder* named_ = nullptr;  // only single calls name an order
+  Map<WalletKey, Target> targets_;  // in locking order
+  Vector<Target*> own_;             // each request's wallet; null for an unknown order or credit
   bool subscribed_ = false;
   Time now_ = 0;
   Book* book_ = nullptr;
@@ -237,7 +195,6 @@ class Pipeline {
 
 void finish(Pipeline& pipeline) {
   pipeline.lock();
-  pipeline.load();
   pipeline.decide_and_claim();
   pipeline.write();
   pipeline.count();
@@ -254,13 +211,33 @@ const Vector<Receipt>& execute(Vector<Request>& requests, Batch batch) {
   return pipeline.receipts();
 }
 
-bool book_expiries(const WalletKey& key) {
+const Vector<Booked>& book_due(const Vector<WalletKey>& wallets) {
   Memory& memory = lend_memory();
-  auto& pipeline = make<Pipeline>(memory, make<Vector<Request>>(memory), Batch::no);
+  auto& pipeline = make<Pipeline>(memory, make<Vector<Request>>(memory),
+                                  wallets.size() == 1 ? Batch::no : Batch::ordinary);
   pipeline.open();
-  pipeline.add_wallet(key);
+  for (const WalletKey& key : wallets) pipeline.add_wallet(key);
   finish(pipeline);
-  return !pipeline.is_busy(key);
+  auto& answers = make<Vector<Booked>>(memory);
+  for (const WalletKey& key : wallets) answers.push_back(pipeline.booked(key));
+  return answers;
+}
+
+void raise_refusal(Refusal refusal, const char* amount_argument) {
+  switch (refusal) {
+    case Refusal::past_expiry:
+      ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("expires_at must be in the future"));
+    case Refusal::start_after_expiry:
+      ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+              errmsg("starts_at must be finite, and before expires_at"));
+    case Refusal::balance_overflow:
+      ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+              errmsg("%s would overflow the balance", amount_argument),
+              errdetail("A wallet's balance, pending points and overdraft are at most " INT64_FORMAT
+                        " together, and so is its debt.",
+                        PG_INT64_MAX));
+  }
+  pg_unreachable();
 }
 
 }  // namespace purse::pg

@@ -1,6 +1,6 @@
 // The one way through for every call that can write an entry:
 //
-//   look up keys → find wallets → lock → load → expire → decide → claim keys → write → count
+//   look up keys → find wallets → lock → catch up → decide → claim keys → write → count
 //
 // A single call is a batch of one.
 #pragma once
@@ -14,7 +14,12 @@ enum class Batch : std::uint8_t { no, ordinary, all_or_nothing };
 // The requests have passed arguments.h. One receipt each.
 const Vector<Receipt>& execute(Vector<Request>& requests, Batch batch);
 
-// The same with no request: books what is due on one wallet. False if it is busy.
-bool book_expiries(const WalletKey& key);
+// Raises the error of class 22. The message of an overflow names `amount_argument`.
+[[noreturn]] void raise_refusal(Refusal refusal, const char* amount_argument);
+
+enum class Booked : std::uint8_t { all, some, busy };
+
+// The same with no request: books what is due on these wallets, as far as one call may. One answer each.
+const Vector<Booked>& book_due(const Vector<WalletKey>& wallets);
 
 }  // namespace purse::pg

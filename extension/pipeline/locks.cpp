@@ -3,7 +3,6 @@
 #include "core/heat.h"
 #include "server/advisory.h"
 #include "server/settings.h"
-#include "server/sql.h"
 #include "server/wait.h"
 
 namespace purse::pg {
@@ -82,9 +81,9 @@ LockedWallet Locker::lock(const WalletKey& key, IfMissing if_missing) {
 }
 
 Found Locker::lock_row(const WalletKey& key, LockedWallet& wallet, bool may_wait) {
-  Found found = rows_->read_wallet(key, Lock::if_free, wallet.stored);
+  Found found = store_->read_wallet(key, Lock::if_free, wallet.stored);
   if (found != Found::locked || !may_wait) return found;
-  return wait(key, wallet, [&] { found = rows_->read_wallet(key, Lock::wait, wallet.stored); })
+  return wait(key, wallet, [&] { found = store_->read_wallet(key, Lock::wait, wallet.stored); })
              ? found
              : Found::locked;
 }
@@ -112,25 +111,17 @@ bool Locker::wait(const WalletKey& key, LockedWallet& wallet, Step step) {
 
 // False if another transaction is opening it and takes too long.
 bool Locker::open(const WalletKey& key, LockedWallet& wallet) {
-  static Statement insert{"INSERT INTO purse.wallet (user_id, asset) VALUES ($1, $2) ON CONFLICT DO NOTHING"};
   const Time start = GetCurrentTimestamp();
   bool inserted = false;
-  const auto add = [&] {
-    inserted = run(insert, {text_value(key.user_id), text_value(key.asset)}).count == 1;
-  };
-  const bool in_time = rows_->is_remote(key) ? wait_until(std::max(deadline(), start + kRemotePatience), add)
-                                             : wait_if_blocked(deadline(), add);
+  const auto add = [&] { inserted = store_->open_wallet(key); };
+  const bool in_time = store_->is_remote(key) ? wait_until(std::max(deadline(), start + kRemotePatience), add)
+                                              : wait_if_blocked(deadline(), add);
   wallet.opened = in_time && inserted;
   if (!wallet.opened) {
     wallet.waited = true;
     wallet.wait_time += GetCurrentTimestamp() - start;
   }
   return in_time;
-}
-
-void unopen_wallet(const WalletKey& key) {
-  static Statement remove{"DELETE FROM purse.wallet WHERE user_id = $1 AND asset = $2"};
-  run(remove, {text_value(key.user_id), text_value(key.asset)});
 }
 
 }  // namespace purse::pg

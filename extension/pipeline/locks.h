@@ -10,7 +10,7 @@
 #pragma once
 
 #include "stats/contention.h"
-#include "storage/rows.h"
+#include "storage/store.h"
 
 namespace purse::pg {
 
@@ -37,7 +37,7 @@ class Locker {
   enum class Call : std::uint8_t { single, batch };
   enum class IfMissing : std::uint8_t { leave, open };
 
-  Locker(Rows& rows, Call call) : rows_(&rows), call_(call) {}
+  Locker(Store& store, Call call) : store_(&store), call_(call) {}
   LockedWallet lock(const WalletKey& key, IfMissing if_missing);
 
  private:
@@ -46,13 +46,10 @@ class Locker {
   bool open(const WalletKey& key, LockedWallet& wallet);
   Found lock_row(const WalletKey& key, LockedWallet& wallet, bool may_wait);
 
-  Rows* rows_;
+  Store* store_;
   Call call_;
   std::optional<Time> deadline_;
   bool in_grace_ = false;
 };
-
-// Takes back the opening of a wallet by a call that then did nothing.
-void unopen_wallet(const WalletKey& key);
 
 }  // namespace purse::pg

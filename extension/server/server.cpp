@@ -3,6 +3,8 @@
 namespace purse::pg {
 namespace {
 
+struct PendingError {};  // the error itself stays on the server's stack of errors
+
 class ContextMemory final : public Memory {
  private:
   void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
@@ -27,13 +29,26 @@ void Step::operator()() const {
   try {
     call_(lambda_);
     return;
+  } catch (const PendingError&) {
+    code = 0;
   } catch (const std::bad_alloc&) {
     code = ERRCODE_OUT_OF_MEMORY;
     strlcpy(message.data(), "out of memory", message.size());
   } catch (const std::exception& error) {
     strlcpy(message.data(), error.what(), message.size());
   }
+  if (code == 0) PG_RE_THROW();
   ereport(ERROR, errcode(code), errmsg("pg_purse failed: %s", message.data()));
+}
+
+void throw_errors_of(Step step) {
+  volatile bool failed = false;
+  PG_TRY();
+  { step(); }
+  PG_CATCH();
+  { failed = true; }
+  PG_END_TRY();
+  if (failed) throw PendingError();
 }
 
 }  // namespace purse::pg

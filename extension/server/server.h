@@ -65,6 +65,10 @@ class Step {
   void (*call_)(const void*);
 };
 
+// For a call into the server from below the core, which does have destructors on the stack. An error is
+// thrown as an exception, which nothing may catch before the nearest Step raises the error again.
+void throw_errors_of(Step step);
+
 }  // namespace purse::pg
 
 // Defines the SQL-callable C function purse_<name>. The body that follows sees `fcinfo`.

@@ -9,8 +9,6 @@ extern "C" {
 namespace purse::pg {
 namespace {
 
-constexpr std::size_t kMostParameters = 32;
-
 void set(const char* setting, const char* value) {
   set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
@@ -46,6 +44,33 @@ Result copy_result(MemoryContext into) {
   return result;
 }
 
+// Returns the level to give to disconnect().
+int connect() {
+  const int settings_level = secure_search_path();
+  prefer_index_scans();
+  SPI_connect();
+  return settings_level;
+}
+
+void disconnect(int settings_level) {
+  SPI_finish();
+  restore_settings(settings_level);
+}
+
+void execute(Statement& statement, const Value* parameters, std::size_t count, Sees sees) {
+  std::array<Datum, kMostParameters> datums;
+  std::array<char, kMostParameters> nulls;
+  for (std::size_t i = 0; i < count; ++i) {
+    datums.at(i) = parameters[i].datum;
+    nulls.at(i) = parameters[i].null ? 'n' : ' ';
+  }
+  if (statement.plan == nullptr) prepare(statement, parameters, count);
+  Snapshot snapshot = sees == Sees::latest ? GetLatestSnapshot() : InvalidSnapshot;
+  const int outcome = SPI_execute_snapshot(statement.plan, datums.data(), nulls.data(), snapshot,
+                                           InvalidSnapshot, false, true, 0);
+  if (outcome < 0) elog(ERROR, "%s: %s", SPI_result_code_string(outcome), statement.text);
+}
+
 }  // namespace
 
 int secure_search_path() {
@@ -57,26 +82,23 @@ int secure_search_path() {
 void restore_settings(int level) { AtEOXact_GUC(true, level); }
 
 Result run(Statement& statement, const Value* parameters, std::size_t count, Sees sees) {
-  std::array<Datum, kMostParameters> datums{};
-  std::array<char, kMostParameters> nulls{};
-  for (std::size_t i = 0; i < count; ++i) {
-    datums.at(i) = parameters[i].datum;
-    nulls.at(i) = parameters[i].null ? 'n' : ' ';
-  }
-
   MemoryContext caller = CurrentMemoryContext;
-  const int settings_level = secure_search_path();
-  prefer_index_scans();
-  SPI_connect();
-  if (statement.plan == nullptr) prepare(statement, parameters, count);
-  Snapshot snapshot = sees == Sees::latest ? GetLatestSnapshot() : InvalidSnapshot;
-  const int outcome = SPI_execute_snapshot(statement.plan, datums.data(), nulls.data(), snapshot,
-                                           InvalidSnapshot, false, true, 0);
-  if (outcome < 0) elog(ERROR, "%s: %s", SPI_result_code_string(outcome), statement.text);
+  const int settings_level = connect();
+  execute(statement, parameters, count, sees);
   const Result result = copy_result(caller);
-  SPI_finish();
-  restore_settings(settings_level);
+  disconnect(settings_level);
   return result;
+}
+
+std::size_t run_each(Statement& statement, const Vector<Value>& parameters, std::size_t count) {
+  const int settings_level = connect();
+  std::size_t written = 0;
+  for (std::size_t first = 0; first < parameters.size(); first += count) {
+    execute(statement, &parameters[first], count, Sees::transaction);
+    written += SPI_processed;
+  }
+  disconnect(settings_level);
+  return written;
 }
 
 void raise_serialization_failure() {

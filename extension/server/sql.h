@@ -15,6 +15,8 @@ namespace purse::pg {
 int secure_search_path();
 void restore_settings(int level);
 
+inline constexpr std::size_t kMostParameters = 64;
+
 // Declare it static: the plan is made on first use, for the types of that call's parameters.
 struct Statement {
   const char* text;
@@ -39,6 +41,13 @@ inline Result run(Statement& statement, std::initializer_list<Value> parameters,
                   Sees sees = Sees::transaction) {
   return run(statement, parameters.begin(), parameters.size(), sees);
 }
+template <std::size_t N>
+Result run(Statement& statement, const std::array<Value, N>& parameters, Sees sees = Sees::transaction) {
+  return run(statement, parameters.data(), N, sees);
+}
+
+// Runs a write once for every `count` of the parameters, and returns how many rows it wrote in all.
+std::size_t run_each(Statement& statement, const Vector<Value>& parameters, std::size_t count);
 
 // For a call that has met a change which its snapshot cannot see.
 [[noreturn]] void raise_serialization_failure();

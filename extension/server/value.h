@@ -22,6 +22,8 @@ inline Value time_value(std::optional<Time> value) {
 Value text_value(std::string_view value);
 // `type` is purse.status.
 Value status_value(Oid type, Status status);
+// False for a new status, until ALTER EXTENSION has run.
+bool is_status_of(Oid type, Status status);
 // Of bigint, timestamptz or text. No element may be NULL.
 Value array_value(Oid element_type, Datum* elements, std::size_t count);
 Datum* allocate_datums(std::size_t count);
@@ -40,7 +42,7 @@ struct Row {
   const Datum* values;
   const bool* nulls;
 
-  bool boolean(int column) const { return DatumGetBool(values[column]); }
+  bool boolean(int column) const { return !nulls[column] && DatumGetBool(values[column]); }
   // Of a bigint or timestamptz column.
   std::int64_t integer(int column) const { return nulls[column] ? 0 : DatumGetInt64(values[column]); }
   std::optional<std::int64_t> optional(int column) const {

@@ -23,7 +23,7 @@ struct Counter {
 struct Database {
   pg_atomic_uint32 oid;
   pg_atomic_uint64 last_used;
-  std::array<std::array<Counter, kStatusNames.size()>, kVerbNames.size()> counters;
+  std::array<std::array<Counter, kStatuses.size()>, kVerbs.size()> counters;
 };
 
 // Beyond this many, the database that has gone unused the longest, often a dropped one, loses its figures.
@@ -89,7 +89,8 @@ void attach_stats_memory() {
 
 void count_call(Verb verb, Status status, bool replayed) {
   if (databases == nullptr) return;
-  Counter& counter = my_database().counters[static_cast<std::size_t>(verb)][static_cast<std::size_t>(status)];
+  Counter& counter =
+      my_database().counters.at(static_cast<std::size_t>(verb)).at(static_cast<std::size_t>(status));
   pg_atomic_fetch_add_u64(&counter.calls, 1);
   if (replayed) pg_atomic_fetch_add_u64(&counter.replays, 1);
 }
@@ -107,14 +108,14 @@ PURSE_FUNCTION(local_stats) {
   const Oid status_type =
       TupleDescAttr(reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo)->setDesc, 1)->atttypid;
   Database& database = my_database();
-  for (std::size_t verb = 0; verb < kVerbNames.size(); ++verb) {
-    for (std::size_t status = 0; status < kStatusNames.size(); ++status) {
+  for (std::size_t verb = 0; verb < kVerbs.size(); ++verb) {
+    for (std::size_t status = 0; status < kStatuses.size(); ++status) {
       Counter& counter = database.counters[verb][status];
       const auto replays = static_cast<int64>(pg_atomic_read_u64(&counter.replays));
       const auto calls = static_cast<int64>(pg_atomic_read_u64(&counter.calls));
-      if (calls == 0) continue;
+      if (calls == 0 || !is_status_of(status_type, kStatuses[status].id)) continue;
       return_row(fcinfo,
-                 {text_value(kVerbNames[verb]), status_value(status_type, static_cast<Status>(status)),
+                 {text_value(kVerbs[verb].name), status_value(status_type, static_cast<Status>(status)),
                   int_value(calls), int_value(replays)});
     }
   }

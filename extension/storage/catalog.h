@@ -1,7 +1,8 @@
-// Finds the extension's tables, and tells how they can be reached.
+// Finds the extension's tables, and tells how they can be reached. A backend looks once, and again after any
+// change to one of them.
 #pragma once
 
-#include "server/server.h"
+#include "storage/tables.h"
 
 extern "C" {
 #include "storage/lockdefs.h"
@@ -9,20 +10,22 @@ extern "C" {
 
 namespace purse::pg {
 
-struct Tables {
-  Oid wallet = InvalidOid;
-  Oid entry = InvalidOid;
-  Oid consumer = InvalidOid;
+struct Catalog {
   Oid entry_id = InvalidOid;
+  // The unique index of purse.wallet on its key.
+  Oid wallet_key = InvalidOid;
   // Distributed by Citus.
   bool sharded = false;
-  // No table has anything that only SQL would honour: a user's trigger, rule, column, child or deferred
-  // constraint.
-  bool plain = false;
-  // purse.wallet and purse.entry have no CHECK, index expression or index predicate but those that we ship.
-  bool only_our_expressions = false;
+  // INSERT ... ON CONFLICT refuses a table that has a rule.
+  bool has_rules = false;
+  // An index of a DBA's on purse.wallet or purse.entry may call functions.
+  bool has_index_expressions = false;
+  // Why only SQL will do; empty if the tables are as shipped, but for plain indexes.
+  std::array<char, 160> needs_sql{};
   // Rises whenever a table may have changed, and with it the place of its rows.
   uint64 generation = 0;
+
+  bool allows_direct_access() const { return needs_sql[0] == '\0'; }
 };
 
 // A table, index or sequence in the schema purse. Raises if there is none.
@@ -30,8 +33,8 @@ Oid find_relation(const char* name);
 
 void watch_tables();
 
-// Locks purse.wallet in `mode` until the transaction ends. To write, also locks purse.entry and
-// purse.consumer.
-Tables lock_tables(LOCKMODE mode);
+// Locks purse.wallet in `mode` until the transaction ends, and binds the descriptors of tables.h. To write,
+// also locks purse.entry and purse.consumer.
+const Catalog& lock_tables(LOCKMODE mode);
 
 }  // namespace purse::pg

@@ -31,9 +31,10 @@ AttrNumber required_column(const List* predicate) {
 
 }  // namespace
 
-Table::Table(Oid oid) : relation_(table_open(oid, NoLock)) {}
+DirectTable::DirectTable(const Descriptor& table)
+    : table_(table), relation_(table_open(table.oid(), NoLock)) {}
 
-void Table::close() {
+void DirectTable::close() {
   if (executor_ != nullptr) {
     ExecCloseIndices(result_);
     FreeExecutorState(executor_);
@@ -41,8 +42,8 @@ void Table::close() {
   table_close(relation_, NoLock);
 }
 
-bool Table::find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
-                 TupleTableSlot* slot) const {
+bool DirectTable::find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
+                       TupleTableSlot* slot) const {
   std::array<ScanKeyData, 2> keys{};
   int count = 0;
   for (const Value& value : values) {
@@ -62,23 +63,27 @@ bool Table::find(Relation index, std::initializer_list<Value> values, Snapshot s
   return found;
 }
 
-void Table::prepare_to_write() {
+void DirectTable::prepare_to_write() {
   if (executor_ != nullptr) return;
   executor_ = CreateExecutorState();
   result_ = makeNode(ResultRelInfo);
   InitResultRelInfo(result_, relation_, 0, nullptr, 0);
 }
 
-void Table::open_indexes() {
+void DirectTable::open_indexes() {
   prepare_to_write();
   if (result_->ri_IndexRelationDescs == nullptr) ExecOpenIndices(result_, false);
 }
 
-TupleTableSlot* Table::new_row(const Value* values, std::size_t count, bool meets_checks) {
+TupleTableSlot* DirectTable::new_row(const Value* values, bool meets_checks) {
   if (description_ == nullptr) description_ = CreateTupleDescCopy(RelationGetDescr(relation_));
   TupleTableSlot* row = MakeSingleTupleTableSlot(description_, &TTSOpsVirtual);
   std::fill_n(row->tts_isnull, description_->natts, true);  // any further columns are dropped ones
-  split(values, count, row->tts_values, row->tts_isnull);
+  for (std::size_t i = 0; i < table_.columns().count; ++i) {
+    if (!table_.has(i)) continue;
+    row->tts_values[table_.place(i)] = values[i].datum;
+    row->tts_isnull[table_.place(i)] = values[i].null;
+  }
   ExecStoreVirtualTuple(row);
   row->tts_tableOid = RelationGetRelid(relation_);
   if (meets_checks && !lacks_a_value(RelationGetDescr(relation_), row)) return row;
@@ -87,7 +92,7 @@ TupleTableSlot* Table::new_row(const Value* values, std::size_t count, bool meet
   return row;
 }
 
-bool Table::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key) {
+bool DirectTable::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key) {
   IndexInfo* info = result_->ri_IndexRelationInfo[i];
   if (!info->ii_ReadyForInserts) return true;
   const AttrNumber required = required_column(info->ii_Predicate);
@@ -110,7 +115,8 @@ bool Table::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, boo
   return unique || check != UNIQUE_CHECK_PARTIAL;
 }
 
-void Table::update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key) {
+void DirectTable::update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key) {
+  CheckCmdReplicaIdentity(relation_, CMD_UPDATE);
 #if PG_VERSION_NUM >= 160000
   TU_UpdateIndexes stale = TU_None;
   simple_table_tuple_update(relation_, &place, row, SnapshotAny, &stale);
@@ -126,14 +132,17 @@ void Table::update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck 
 #endif
   open_indexes();
   for (int i = 0; i < index_count(); ++i) {
-    const bool primary = index(i)->rd_index->indisprimary;
-    if (is_stale(i)) add_to_index(i, row, primary ? check_key : UNIQUE_CHECK_YES, primary);
+    if (is_stale(i)) add_to_index(i, row, check_key, index(i)->rd_index->indisunique);
   }
 }
 
-Row row_in(TupleTableSlot* slot) {
+Row DirectTable::row_in(TupleTableSlot* slot) {
   slot_getallattrs(slot);
-  return {slot->tts_values, slot->tts_isnull};
+  for (std::size_t i = 0; i < table_.columns().count; ++i) {
+    nulls_[i] = !table_.has(i) || slot->tts_isnull[table_.place(i)];
+    if (!nulls_[i]) values_[i] = slot->tts_values[table_.place(i)];
+  }
+  return {values_.data(), nulls_.data()};
 }
 
 TransactionId writer_of(TupleTableSlot* slot) {

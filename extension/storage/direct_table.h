@@ -1,8 +1,8 @@
-// One table, opened for direct access: index look-ups, and writes that keep every constraint and index, a
-// DBA's too. The differences between PostgreSQL versions in these calls are all here.
+// One table, opened for direct access: index look-ups, and writes that keep every index, a DBA's too. The
+// differences between PostgreSQL versions in these calls are all here.
 #pragma once
 
-#include "server/value.h"
+#include "storage/descriptor.h"
 
 extern "C" {
 #include "access/genam.h"
@@ -12,10 +12,10 @@ extern "C" {
 
 namespace purse::pg {
 
-class Table {
+class DirectTable {
  public:
   // The caller has locked the table.
-  explicit Table(Oid oid);
+  explicit DirectTable(const Descriptor& table);
   void close();
 
   Relation relation() const { return relation_; }
@@ -29,26 +29,33 @@ class Table {
   int index_count() const { return result_->ri_NumIndices; }
   Relation index(int i) const { return result_->ri_IndexRelationDescs[i]; }
 
-  // A row to write, checked against the table's constraints. It pins nothing, and need not be dropped.
-  TupleTableSlot* new_row(const Value* values, std::size_t count, bool meets_checks = false);
+  // The row in the slot, in the descriptor's order. Valid until the slot changes or this is called again.
+  Row row_in(TupleTableSlot* slot);
+
+  // A row to write, in the descriptor's order. It pins nothing, and need not be dropped. The server would
+  // parse and plan a CHECK anew for each call, while others wait for the wallet, so the caller says if the
+  // row passes.
+  TupleTableSlot* new_row(const Value* values, bool meets_checks);
 
   // Adds a stored row to one index. Only UNIQUE_CHECK_PARTIAL can return false: the key may be taken.
   bool add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key = false);
 
-  // Replaces a locked row whose primary key stays the same. `check_key` is for the new version's index entry.
+  // Replaces a locked row whose only unique key stays the same. `check_key` is for the new version's index
+  // entry.
   void update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key);
 
  private:
   void prepare_to_write();
 
+  const Descriptor& table_;
   Relation relation_;
   EState* executor_ = nullptr;
   ResultRelInfo* result_ = nullptr;
   TupleDesc description_ = nullptr;
+  std::array<Datum, kMostParameters> values_;
+  std::array<bool, kMostParameters> nulls_;
 };
 
-// The columns of the row in the slot, valid while it stays there.
-Row row_in(TupleTableSlot* slot);
 TransactionId writer_of(TupleTableSlot* slot);
 
 }  // namespace purse::pg

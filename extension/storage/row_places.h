@@ -16,7 +16,7 @@ namespace purse::pg {
 // row.
 using Places = std::array<ItemPointerData, 2>;
 
-// `generation` is that of tables.h.
+// `generation` is that of catalog.h.
 void remember_version(const WalletKey& key, uint64 generation, const Places& places);
 const Places* recall_version(const WalletKey& key, uint64 generation);
 

@@ -1,33 +1,70 @@
-// The tables beside a wallet: order states, order refs, later credits and the outbox. All through SQL, and
-// only for a wallet that uses them. The caller holds the wallet's lock, but for find_order.
+// All that a call reads from and writes to the tables. pipeline/open_store.h picks one of three:
+//
+//   SqlStore      every step is a statement, so whatever a DBA has added to the tables is honoured
+//   DirectStore   the same, but goes straight to purse.wallet and purse.entry, sparing the executor's
+//   start-up ShardedStore  the same, with what Citus needs
+//
+// A store serves one call. It fails by raising a server error.
 #pragma once
 
 #include "core/book.h"
-#include "server/server.h"
+#include "server/barrier.h"
+
+extern "C" {
+#include "storage/itemptr.h"
+}
 
 namespace purse::pg {
 
-// An order as its entry has it, before any capture, void or refund.
-struct PlacedOrder {
-  explicit PlacedOrder(Memory& memory) : order(memory) {}
+enum class Lock : std::uint8_t { none, if_free, wait };
+enum class Found : std::uint8_t { yes, no, locked };
 
-  std::string_view asset;
-  Order order;
+struct StoredWallet {
+  WalletRow row;
+  TransactionId writer = InvalidTransactionId;  // not set if the row is on another server
+  ItemPointerData place{};                      // set by direct access only
 };
 
-// Null if the user has no such order.
-const PlacedOrder* find_order(std::string_view user_id, Id order_id, bool sharded);
+// Made with make<>() and never destroyed.
+class Store : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+ public:
+  // The books' clock.
+  virtual Time now() = 0;
+  // How many due entries it can book in about 100 ms.
+  virtual std::size_t most_due() = 0;
+  virtual bool keys_are_per_user() = 0;
 
-void load_order(Wallet& wallet, const Order& as_placed);
-void load_ref(Wallet& wallet, std::string_view ref);
-void load_due_holds(Wallet& wallet, Time now);
-// Loads credits until more than `to_spend` of them are not yet due, so the soonest that will be left is among
-// them.
-void load_credits(Wallet& wallet, Amount to_spend, Time now);
+  // Adds the requests' keys that are spent and not yet in `spent`.
+  virtual void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) = 0;
+  // Empty if the user has no such order. One that the snapshot cannot see is not unknown: locking its wallet
+  // will raise 40001.
+  virtual std::string_view asset_of_order(std::string_view user_id, Id order_id) = 0;
 
-// Writes what differs between a wallet as loaded and as decided, but for its own row.
-void store_beside(const Wallet& before, const Wallet& after);
+  // Before a batch locks any wallet: each one that it will lock, in key order.
+  virtual void expect_wallet(const WalletKey& key) = 0;
+  // Whether the wallet's row is on another server, where this one's lock_timeout has no effect.
+  virtual bool is_remote(const WalletKey& key) = 0;
+  // With a lock, raises 40001 if the wallet is new or changed since the transaction's snapshot.
+  virtual Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) = 0;
+  // False if it is there already. Waits for another transaction that is opening it.
+  virtual bool open_wallet(const WalletKey& key) = 0;
+  // Takes that back, for a call that then did nothing.
+  virtual void unopen_wallet(const WalletKey& key) = 0;
+  // Writes `frozen` and the overdraft of a wallet that this call has locked.
+  virtual void write_settings(const StoredWallet& wallet) = 0;
 
-void store_events(const Deque<Entry>& entries, Time now, bool sharded);
+  // Inserts all of them, or returns false and inserts none if another transaction has committed one of their
+  // keys. Waits for a key that an open transaction holds; takes keys in sorted order, so that batches do not
+  // deadlock.
+  virtual bool insert_entries(const Deque<Entry>& entries) = 0;
+  // Writes all else that has changed in a wallet, by close() at the latest.
+  virtual void write_wallet(const StoredWallet& before, const Wallet& after) = 0;
+
+  virtual bool anyone_subscribed() = 0;
+  // One for each subscriber and movement.
+  virtual void insert_events(const Deque<Entry>& entries, Time now) = 0;
+
+  virtual void close() = 0;
+};
 
 }  // namespace purse::pg

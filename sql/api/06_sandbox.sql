@@ -90,8 +90,8 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM purse.require_sandbox('purse.reset_books');
   -- In the order in which a verb locks them.
-  TRUNCATE purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.event,
-           purse.pruning, purse.pruned_total, purse.pruned_key, purse.pruned_user_key;
+  TRUNCATE purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.credit_record,
+           purse.event, purse.pruning, purse.pruned_total, purse.pruned_key, purse.pruned_user_key;
   UPDATE purse.sandbox SET ahead = '0';
 END $$;
 COMMENT ON FUNCTION purse.reset_books IS

@@ -10,9 +10,9 @@ GRANT USAGE ON SCHEMA purse TO PUBLIC;
 CREATE TYPE purse.status AS ENUM (
   'ok', 'insufficient_funds', 'unknown_wallet', 'wallet_frozen', 'duplicate_order', 'unknown_order',
   'exceeds_order', 'wrong_order_state', 'unknown_recipient', 'key_conflict', 'stale_version', 'busy',
-  'batch_aborted'
+  'batch_aborted', 'unknown_credit'
 );
-COMMENT ON TYPE purse.status IS 'How a call ended. After ok, the values map in order to SQLSTATEs PU001 to PU012.';
+COMMENT ON TYPE purse.status IS 'How a call ended. purse.require_ok raises a SQLSTATE for each but ok.';
 
 CREATE TYPE purse.receipt AS (
   status purse.status,
@@ -27,10 +27,10 @@ CREATE TYPE purse.receipt AS (
 COMMENT ON TYPE purse.receipt IS 'A verb''s answer. It is final once the transaction''s commit is acknowledged.';
 COMMENT ON COLUMN purse.receipt.status IS 'ok, or why nothing moved.';
 COMMENT ON COLUMN purse.receipt.id IS
-  'With ok, the order (place, hold, capture, void) or the journal entry. With duplicate_order, the earlier order.';
+  'With ok, the order (place, hold, capture, finish, void, pay) or the journal entry. With duplicate_order, the earlier order.';
 COMMENT ON COLUMN purse.receipt.amount IS 'What moved or was released; for a decline, what was asked for.';
 COMMENT ON COLUMN purse.receipt.balance IS 'The wallet''s balance after the call.';
-COMMENT ON COLUMN purse.receipt.available IS 'The balance less what is on hold.';
+COMMENT ON COLUMN purse.receipt.available IS 'The balance less what is on hold, plus the overdraft.';
 COMMENT ON COLUMN purse.receipt.version IS 'The number of the wallet''s journal entries after the call.';
 COMMENT ON COLUMN purse.receipt.replayed IS 'True if this is the stored answer to an earlier call with the key.';
 COMMENT ON COLUMN purse.receipt.retry_after_ms IS 'With busy, how long to wait before sending the same key again.';

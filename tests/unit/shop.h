@@ -3,11 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include <list>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "core/verbs.h"
+#include "shelf.h"
 
 namespace purse::core {
 
@@ -36,12 +38,32 @@ class Shop : public testing::Test {
     return made;
   }
 
+  Request payment(Verb verb, std::vector<Payee> payees, std::optional<Id> order_id = std::nullopt) {
+    Request made = on_order(verb, order_id, 0);
+    for (const Payee& payee : payees) *made.amount += payee.amount;
+    const std::vector<Payee>& kept = payee_lists.emplace_back(std::move(payees));
+    made.payees = {kept.data(), kept.size()};
+    return made;
+  }
+
   Receipt credit(Amount amount, std::optional<Time> expires_at = std::nullopt, const char* user = "a") {
-    WalletRow row;
-    row.key = {user, "points"};
-    wallets.try_emplace(row.key, memory, row);
     Request made = request(Verb::credit_wallet, amount, user);
+    made.expires_at = expires_at.value_or(kNever);
+    return call(made);
+  }
+
+  Receipt grant(Amount amount, int priority, Time expires_at = kNever, Time starts_at = 0) {
+    Request made = request(Verb::grant_credit, amount);
+    made.priority = priority;
     made.expires_at = expires_at;
+    made.starts_at = starts_at;
+    return call(made);
+  }
+
+  Receipt revoke(std::optional<Id> credit_id, Amount amount, bool claw_back = false) {
+    Request made = request(Verb::revoke_credit, amount);
+    made.credit_id = credit_id;
+    made.claw_back = claw_back;
     return call(made);
   }
 
@@ -59,15 +81,20 @@ class Shop : public testing::Test {
 
   std::vector<Receipt> batch(const std::vector<Request>& members, bool all_or_nothing = false) {
     const Vector<Request> requests(members.begin(), members.end(), memory);
-    Book book(memory, now, spent);
-    for (const auto& [key, wallet] : wallets) {
+    Book book(memory, shelf, now, spent, most_due);
+    std::set<WalletKey> named;
+    for (const Request& one : requests) {
+      if (about(one.verb).finds == Finds::by_asset_or_opens) shelf.accounts[one.wallet].row.key = one.wallet;
+      named.insert(one.wallet);
+      one.for_each_other_wallet([&](const WalletKey& other) { named.insert(other); });
+    }
+    for (const WalletKey& key : named) {
       if (key.user_id == busy_user) {
         book.add_busy(key, 25);
-      } else {
-        book.add(wallet);
+      } else if (shelf.accounts.count(key) > 0) {
+        book.add(shelf.accounts.at(key).row);
       }
     }
-    for (std::size_t n = book.ids_needed(requests); n > 0; --n) book.add_id(++last_id);
     Vector<Receipt> receipts(memory);
     refusal = decide(book, requests, all_or_nothing, receipts);
     if (refusal) return {};
@@ -75,19 +102,28 @@ class Shop : public testing::Test {
     return {receipts.begin(), receipts.end()};
   }
 
-  Wallet& wallet(const char* user = "a") { return wallets.at({user, "points"}); }
+  WalletRow& wallet(const char* user = "a") { return shelf.accounts.at({user, "points"}).row; }
 
-  // As "expires_at:remaining ...".
+  // In spending order, as "expires_at:remaining ...".
   std::string credits(const char* user = "a") {
+    std::map<CreditKey, Amount> all = shelf.accounts.at({user, "points"}).later_credits;
+    if (const auto& first = wallet(user).stored_credits.first) {
+      EXPECT_TRUE(all.empty() || first->credit < all.begin()->first);
+      all[first->credit] = first->amount;
+    }
     std::string text;
-    for (const auto& [key, remaining] : wallet(user).credits) {
-      text += (text.empty() ? "" : " ") + std::to_string(key.expires_at) + ":" + std::to_string(remaining);
+    for (const auto& [key, remaining] : all) {
+      text += (text.empty() ? "" : " ") +
+              (key.expires_at == kNever ? "never" : std::to_string(key.expires_at)) + ":" +
+              std::to_string(remaining);
     }
     return text;
   }
 
   std::pmr::monotonic_buffer_resource memory;
+  Shelf shelf{memory};
   Time now = 0;
+  std::size_t most_due = 1000;
   std::string_view busy_user;
   std::optional<Refusal> refusal;
   std::vector<std::string> journal;  // as "kind delta @created_at"
@@ -101,27 +137,12 @@ class Shop : public testing::Test {
       if (!entry.kind) continue;
       journal.push_back(name(*entry.kind) + (" " + std::to_string(entry.delta)) + " @" +
                         std::to_string(entry.created_at));
-      if (entry.kind == Kind::order) paid.push_back(&entry);
     }
-    for (const auto& [key, decided] : book.wallets()) {
-      if (!decided.changed) continue;
-      wallets.at(key) = decided;
-      wallets.at(key).changed = false;
-    }
-    for (const Entry* entry : paid) {
-      Order& stored = wallets.at(entry->wallet).orders.try_emplace(entry->id, memory).first->second;
-      stored.id = entry->id;
-      stored.amount = -entry->delta;
-      stored.ref = entry->request->order_ref;
-      stored.drawn = entry->drawn;
-    }
-    paid.clear();
+    shelf.store(book);
   }
 
   std::set<std::string> texts;
-  Map<WalletKey, Wallet> wallets{memory};
-  std::vector<const Entry*> paid;
-  Id last_id = 0;
+  std::list<std::vector<Payee>> payee_lists;
 };
 
 inline Amount balance(const Receipt& receipt) { return receipt.figures.value().balance; }

@@ -1,16 +1,15 @@
-// The steps of rows.h through the table access methods.
+// Wallets, keys and entries through the table access methods.
 //
 // A slot that pins a page is made and dropped within one step, as a step may run in a subtransaction that
 // fails.
-#include "server/sql.h"
+#include "storage/direct_store.h"
+
 #include "server/wait.h"
-#include "storage/columns.h"
 #include "storage/direct_table.h"
 #include "storage/row_places.h"
-#include "storage/rows.h"
+#include "storage/sql_store.h"
 
 extern "C" {
-#include "catalog/pg_am_d.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "utils/rel.h"
@@ -22,86 +21,76 @@ namespace {
 
 // There are two during REINDEX CONCURRENTLY.
 bool is_key_index(Relation index) {
-  return index->rd_index->indisunique && index->rd_index->indnkeyatts == 1 &&
-         index->rd_index->indkey.values[0] == EntryColumn::idem_key + 1 &&
-         index->rd_rel->relam == BTREE_AM_OID &&
-         heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, nullptr);
-}
-
-bool is_lost_claim(const ErrorData& error) {
-  return error.sqlerrcode == ERRCODE_UNIQUE_VIOLATION && error.constraint_name != nullptr &&
-         std::string_view(error.constraint_name).substr(0, strlen("entry_key")) == "entry_key";
-}
-
-[[noreturn]] void raise_missing_index(const char* name) {
-  ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-          errmsg("the index purse.%s is missing", name));
-  pg_unreachable();
+  return index->rd_index->indisunique &&
+         index->rd_index->indkey.values[0] == EntryTable::table.place(EntryTable::idem_key) + 1;
 }
 
 // We read what has committed by now, whatever the isolation level. This keeps a snapshot's promise.
-void require_in_snapshot(const Table& table, TupleTableSlot* slot) {
+void require_in_snapshot(const DirectTable& table, TupleTableSlot* slot) {
   if (IsolationUsesXactSnapshot() &&
       !table_tuple_satisfies_snapshot(table.relation(), slot, GetTransactionSnapshot())) {
     raise_serialization_failure();
   }
 }
 
-class DirectRows final : public Rows {
+class DirectStore final : public SqlStore {
  public:
-  explicit DirectRows(const Tables& tables) : tables_(tables), wallets_(tables.wallet) {
-    if (!tables.only_our_expressions) settings_level_ = secure_search_path();
-    list_free(RelationGetIndexList(wallets_.relation()));  // sets rd_pkindex
-    if (!OidIsValid(wallets_.relation()->rd_pkindex)) raise_missing_index("wallet_pkey");
-    wallet_index_ = index_open(wallets_.relation()->rd_pkindex, AccessShareLock);
+  explicit DirectStore(const Catalog& catalog)
+      : SqlStore(catalog),
+        wallets_(WalletTable::table),
+        wallet_index_(index_open(catalog.wallet_key, AccessShareLock)) {
+    if (catalog.has_index_expressions) settings_level_ = secure_search_path();
   }
+
+  std::size_t most_due() override { return 1500; }
 
   Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override {
     TupleTableSlot* slot = table_slot_create(wallets_.relation(), nullptr);
     Snapshot snapshot = RegisterSnapshot(lock == Lock::none ? GetTransactionSnapshot() : GetLatestSnapshot());
     Found found = find_wallet(key, snapshot, slot) ? Found::yes : Found::no;
     if (found == Found::yes && lock != Lock::none) found = lock_row(snapshot, slot, lock);
-    if (found == Found::yes) wallet = {wallet_from(row_in(slot), key), writer_of(slot), slot->tts_tid};
+    if (found == Found::yes)
+      wallet = {wallet_from(wallets_.row_in(slot), key), writer_of(slot), slot->tts_tid};
     UnregisterSnapshot(snapshot);
     ExecDropSingleTupleTableSlot(slot);
     return found;
   }
 
-  void write_wallet(const StoredWallet& before, const WalletRow& after) override {
-    const WalletValues values = wallet_values(after);
-    // The server would parse and plan the table's CHECK anew for each call, while others wait for the wallet.
-    const bool meets_checks = tables_.only_our_expressions && 0 <= after.held && after.held <= after.balance;
-    TupleTableSlot* row = wallets_.new_row(values.data(), values.size(), meets_checks);
+  void write_settings(const StoredWallet& wallet) override { write_wallet_row(wallet, wallet.row); }
+
+  void write_wallet_row(const StoredWallet& before, const WalletRow& after) override {
+    const WalletTable::Values values = wallet_values(after);
+    TupleTableSlot* row = wallets_.new_row(values.data(), 0 <= after.held && after.held <= after.balance);
     // The uniqueness check would walk all our dead versions too, and our own row has no rival to find.
     const bool again = TransactionIdIsCurrentTransactionId(before.writer);
     wallets_.update(before.place, row, again ? UNIQUE_CHECK_NO : UNIQUE_CHECK_YES);
-    if (again) remember_version(after.key, tables_.generation, {row->tts_tid, before.place});
+    if (again) remember_version(after.key, catalog_.generation, {row->tts_tid, before.place});
     ExecDropSingleTupleTableSlot(row);
   }
 
   // SnapshotSelf takes no predicate locks, which would fail unrelated SERIALIZABLE orders whose keys share a
   // page. None is needed: a spent key never changes, and the unique index guards a free one.
   void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override {
-    Table& table = entries();
+    DirectTable& table = entries();
     TupleTableSlot* slot = table_slot_create(table.relation(), nullptr);
     for (const Request& request : requests) {
       CHECK_FOR_INTERRUPTS();
       if (spent.count(request.key()) > 0) continue;
       if (!table.find(key_index_, {text_value(request.idem_key)}, SnapshotSelf, slot)) continue;
       require_in_snapshot(table, slot);
-      spent.emplace(request.key(), spent_key_from(row_in(slot)));
+      spent.emplace(request.key(), spent_key_from(table.row_in(slot)));
       barrier.add(writer_of(slot));
     }
     ExecDropSingleTupleTableSlot(slot);
   }
 
   bool insert_entries(const Deque<Entry>& entries) override {
-    Table& table = this->entries();
+    DirectTable& table = this->entries();
     const Vector<std::size_t>& order = claim_order(entries);
     auto** rows = static_cast<TupleTableSlot**>(palloc(entries.size() * sizeof(TupleTableSlot*)));
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const EntryValues values = entry_values(entries[i]);
-      rows[i] = table.new_row(values.data(), values.size(), tables_.only_our_expressions);
+      const EntryTable::Values values = entry_values(entries[i]);
+      rows[i] = table.new_row(values.data(), true);
     }
     const std::size_t count = entries.size();
     const bool one_key = count_keys(entries) <= 1;  // it sorts first
@@ -124,7 +113,7 @@ class DirectRows final : public Rows {
 
   // Nobody is changing the table while we hold our lock on it.
   bool anyone_subscribed() override {
-    Table consumers(tables_.consumer);
+    DirectTable consumers(ConsumerTable::table);
     bool any = false;
     if (RelationGetNumberOfBlocks(consumers.relation()) > 0) {
       TupleTableSlot* slot = table_slot_create(consumers.relation(), nullptr);
@@ -147,24 +136,27 @@ class DirectRows final : public Rows {
  private:
   static constexpr std::size_t kFirst = 0;
 
-  Table& entries() {
+  DirectTable& entries() {
     if (entries_ != nullptr) return *entries_;
-    entries_ = &make<Table>(tables_.entry);
+    entries_ = &make<DirectTable>(EntryTable::table);
     entries_->open_indexes();
     for (int i = 0; i < entries_->index_count(); ++i) {
       Relation index = entries_->index(i);
       if (is_key_index(index) && index->rd_index->indisvalid) key_index_ = index;
     }
-    if (key_index_ == nullptr) raise_missing_index("entry_key");
+    if (key_index_ == nullptr) elog(ERROR, "the index on purse.entry's keys has gone");
     return *entries_;
   }
 
   bool find_wallet(const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
-    if (const Places* places = recall_version(key, tables_.generation)) {
+    if (const Places* places = recall_version(key, catalog_.generation)) {
       for (ItemPointerData place : *places) {
+        // A rollback to a savepoint may have given up our lock on the table, and a vacuum may have shortened
+        // it.
+        if (ItemPointerGetBlockNumber(&place) >= RelationGetNumberOfBlocks(wallets_.relation())) continue;
         if (!table_tuple_fetch_row_version(wallets_.relation(), &place, snapshot, slot)) continue;
-        const Row row = row_in(slot);
-        if (WalletKey{row.text(WalletColumn::user_id), row.text(WalletColumn::asset)} == key) return true;
+        const Row row = wallets_.row_in(slot);
+        if (WalletKey{row.text(WalletTable::user_id), row.text(WalletTable::asset)} == key) return true;
       }
     }
     return wallets_.find(wallet_index_, {text_value(key.user_id), text_value(key.asset)}, snapshot, slot);
@@ -221,16 +213,15 @@ class DirectRows final : public Rows {
     }
   }
 
-  Tables tables_;
   std::optional<int> settings_level_;
-  Table wallets_;
-  Relation wallet_index_ = nullptr;
-  Table* entries_ = nullptr;
+  DirectTable wallets_;
+  Relation wallet_index_;
+  DirectTable* entries_ = nullptr;
   Relation key_index_ = nullptr;
 };
 
 }  // namespace
 
-Rows& open_direct_rows(const Tables& tables) { return make<DirectRows>(tables); }
+Store& open_direct_store(const Catalog& catalog) { return make<DirectStore>(catalog); }
 
 }  // namespace purse::pg

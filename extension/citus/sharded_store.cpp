@@ -1,15 +1,13 @@
-// The steps of rows.h on sharded tables. A single call takes those of sql_rows.cpp; a batch sends one
-// statement per step and shard.
+// A single call takes the steps of the SQL store; a batch sends one statement per step and shard.
 //
 // A batch first tries for all its wallets without waiting, which is safe in any order. If one is locked it
 // lets go of them all, and they are locked one by one in key order, as on one server. After a wait it tries
 // again for all the rest.
+#include "citus/sharded_store.h"
+
 #include "citus/shards.h"
-#include "server/sql.h"
 #include "server/wait.h"
-#include "storage/columns.h"
-#include "storage/rows.h"
-#include "storage/sql_rows.h"
+#include "storage/sql_store.h"
 
 namespace purse::pg {
 namespace {
@@ -27,33 +25,29 @@ Value pick(const Texts& texts, const Vector<std::size_t>& places) {
   return array_value(TEXTOID, picked, places.size());
 }
 
-class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
  public:
-  ShardRows(Memory& memory, Rows& single)
-      : memory_(memory),
-        single_(single),
+  ShardedStore(Memory& memory, const Catalog& catalog)
+      : SqlStore(catalog),
+        memory_(memory),
         expected_(memory),
         locked_(memory),
-        changed_(
-            memory, "INSERT INTO purse.wallet (" WALLET_FIGURES ", user_id, asset)",
-            "ON CONFLICT (user_id, asset) DO UPDATE SET balance = excluded.balance, held = excluded.held,"
-            " expiring = excluded.expiring, version = excluded.version,"
-            " last_position = excluded.last_position, next_hold_expiry = excluded.next_hold_expiry,"
-            " credit_id = excluded.credit_id, credit_expires_at = excluded.credit_expires_at,"
-            " credit_remaining = excluded.credit_remaining") {}
+        changed_(memory, WalletTable::table, "ON CONFLICT (user_id, asset) DO UPDATE SET {merge}") {}
 
+  std::size_t most_due() override { return 50; }
+  bool keys_are_per_user() override { return true; }
   void expect_wallet(const WalletKey& key) override { expected_.push_back(key); }
   bool is_remote(const WalletKey& key) override { return is_on_another_node(key.user_id); }
 
   Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override {
-    if (lock == Lock::none) return single_.read_wallet(key, lock, wallet);
+    if (lock == Lock::none) return SqlStore::read_wallet(key, lock, wallet);
     if (!subscribed_) anyone_subscribed();
     if (lock == Lock::if_free && std::exchange(should_try_, false)) try_from(key);
 
     Found found = Found::no;
     if (const auto known = locked_.find(key); known == locked_.end()) {
       if (lock == Lock::if_free) pin_shard(key.user_id);
-      found = single_.read_wallet(key, lock, wallet);
+      found = SqlStore::read_wallet(key, lock, wallet);
     } else if (known->second) {
       wallet.row = *known->second;
       found = Found::yes;
@@ -63,17 +57,16 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
     return found;
   }
 
-  void write_wallet(const StoredWallet& before, const WalletRow& after) override {
-    if (expected_.size() < kFewestForOneTry) return single_.write_wallet(before, after);
-    const WalletValues values = wallet_values(after);
-    changed_.add(after.key.user_id, values.data(), values.size());
+  void write_wallet_row(const StoredWallet& before, const WalletRow& after) override {
+    if (expected_.size() < kFewestForOneTry) return SqlStore::write_wallet_row(before, after);
+    changed_.add(after.key.user_id, wallet_values(after).data());
   }
 
   void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override {
-    static Statement find{"SELECT " KEY_COLUMNS
-                          " FROM purse.entry WHERE user_id = ANY ($1)"
-                          " AND (user_id, idem_key) IN (SELECT * FROM unnest($1, $2))"};
-    if (requests.size() <= 1) return single_.find_keys(requests, spent, barrier);
+    static TableStatement find{EntryTable::table,
+                               "SELECT {columns} FROM purse.entry WHERE user_id = ANY ($1)"
+                               " AND (user_id, idem_key) IN (SELECT * FROM unnest($1, $2))"};
+    if (requests.size() <= 1) return SqlStore::find_keys(requests, spent, barrier);
     auto& users = make<Texts>(memory_);
     auto& keys = make<Texts>(memory_);
     for (const Request& request : requests) {
@@ -82,10 +75,10 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
       keys.push_back(request.idem_key);
     }
     for (const auto& [shard, places] : group_by_shard(users)) {
-      const Result result = run(find, {pick(users, places), pick(keys, places)});
+      const Result result = run(find.statement(), {pick(users, places), pick(keys, places)});
       for (std::size_t i = 0; i < result.count; ++i) {
         const Row row = result.row(i);
-        spent.emplace(KeyName{row.text(EntryColumn::idem_key), row.text(EntryColumn::user_id)},
+        spent.emplace(KeyName{row.text(EntryTable::idem_key), row.text(EntryTable::user_id)},
                       spent_key_from(row));
       }
     }
@@ -93,11 +86,10 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
 
   bool insert_entries(const Deque<Entry>& entries) override {
     require_own_id(entries.front().id);
-    if (count_keys(entries) <= 1) return single_.insert_entries(entries);
-    auto& rows = make<ManyRows>(memory_, INSERT_ENTRY, "ON CONFLICT (idem_key, user_id) DO NOTHING");
+    if (count_keys(entries) <= 1) return SqlStore::insert_entries(entries);
+    auto& rows = make<ManyRows>(memory_, EntryTable::table, "ON CONFLICT (idem_key, user_id) DO NOTHING");
     for (const std::size_t i : claim_order(entries)) {
-      const EntryValues values = entry_values(entries[i]);
-      rows.add(entries[i].wallet.user_id, values.data(), values.size());
+      rows.add(entries[i].wallet.user_id, entry_values(entries[i]).data());
     }
     return all_or_none([&] {
       if (!rows.insert()) undo();
@@ -109,11 +101,23 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
   // message.
   bool anyone_subscribed() override {
     if (IsTransactionBlock()) {
-      subscribed_ = single_.anyone_subscribed();
+      subscribed_ = SqlStore::anyone_subscribed();
     } else {
-      all_or_none([&] { subscribed_ = single_.anyone_subscribed(); });
+      all_or_none([&] { subscribed_ = SqlStore::anyone_subscribed(); });
     }
     return *subscribed_;
+  }
+
+  void insert_events(const Deque<Entry>& entries, Time now) override {
+    static Statement consumers{"SELECT name FROM purse.consumer"};
+    auto& events = make<ManyRows>(memory_, EventTable::table, "");
+    const Result names = run(consumers, {}, Sees::latest);
+    for (const Entry& entry : entries) {
+      for (std::size_t i = 0; entry.kind && i < names.count; ++i) {
+        events.add(entry.wallet.user_id, event_values(entry, text_value(names.row(i).text(0)), now).data());
+      }
+    }
+    if (!events.insert()) elog(ERROR, "a trigger or rule on purse.event has dropped an event");
   }
 
   void close() override {
@@ -121,10 +125,27 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
   }
 
  private:
+  Result select_key(const Request& request, Sees sees) override {
+    static TableStatement select{EntryTable::table,
+                                 "SELECT {columns} FROM purse.entry WHERE idem_key = $1 AND user_id = $2"};
+    return run(select.statement(), {text_value(request.idem_key), text_value(request.wallet.user_id)}, sees);
+  }
+
+  Result select_entry(std::string_view user_id, Id id) override {
+    static TableStatement select{EntryTable::table, "SELECT {columns} FROM purse.entry WHERE {key}"};
+    const Result result = run(select.statement(), {int_value(id), text_value(user_id)}, Sees::latest);
+    if (result.count == 0) require_no_unseen_entry(user_id, id);
+    return result;
+  }
+
+  // A worker's transaction ids mean nothing here, and its commits are durable before they are seen.
+  TransactionId writer_in(const Row& /*row*/, int /*column*/) override { return InvalidTransactionId; }
+
   void try_from(const WalletKey& first) {
-    static Statement lock{"SELECT " WALLET_FIGURES
-                          ", user_id, asset FROM purse.wallet WHERE user_id = ANY ($1)"
-                          " AND (user_id, asset) IN (SELECT * FROM unnest($1, $2)) FOR NO KEY UPDATE NOWAIT"};
+    static TableStatement lock{
+        WalletTable::table,
+        "SELECT {columns} FROM purse.wallet WHERE user_id = ANY ($1)"
+        " AND (user_id, asset) IN (SELECT * FROM unnest($1, $2)) FOR NO KEY UPDATE NOWAIT"};
     const auto from = std::lower_bound(expected_.begin(), expected_.end(), first);
     if (static_cast<std::size_t>(expected_.end() - from) < kFewestForOneTry || ++tries_ > kMostTries) return;
     auto& users = make<Texts>(memory_);
@@ -139,10 +160,10 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
 
     const auto lock_all = [&] {
       for (const auto& [shard, places] : shards) {
-        const Result result = run(lock, {pick(users, places), pick(assets, places)});
+        const Result result = run(lock.statement(), {pick(users, places), pick(assets, places)});
         for (std::size_t i = 0; i < result.count; ++i) {
           const Row row = result.row(i);
-          const WalletKey key{row.text(WalletColumn::user_id), row.text(WalletColumn::asset)};
+          const WalletKey key{row.text(WalletTable::user_id), row.text(WalletTable::asset)};
           locked_[key] = wallet_from(row, key);
         }
       }
@@ -151,7 +172,6 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
   }
 
   Memory& memory_;
-  Rows& single_;
   Vector<WalletKey> expected_;
   Map<WalletKey, std::optional<WalletRow>> locked_;  // by a try; nothing for a wallet that does not exist
   ManyRows changed_;
@@ -162,6 +182,6 @@ class ShardRows final : public Rows {  // NOLINT(cppcoreguidelines-virtual-class
 
 }  // namespace
 
-Rows& open_shard_rows(const Tables& tables) { return make<ShardRows>(lend_memory(), open_sql_rows(tables)); }
+Store& open_sharded_store(const Catalog& catalog) { return make<ShardedStore>(lend_memory(), catalog); }
 
 }  // namespace purse::pg

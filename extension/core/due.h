@@ -1,0 +1,19 @@
+// What time does to a wallet: points expire, pending points start, and holds lapse. The views in sql/api
+// state the same rules for readers.
+#pragma once
+
+#include "core/wallet.h"
+
+namespace purse::core {
+
+// Applies what is due by `now`, in the order in which it happened. The entries stay unbooked. Stops and
+// returns false if more is due once there are `most` of them.
+bool catch_up(Wallet& wallet, Time now, std::size_t most);
+
+// Expires the points that have just come back after their date.
+void expire_on_arrival(Wallet& wallet, Time now);
+
+// Ends a hold with nothing captured, as `voided` or `expired`. `entry` says so.
+void release_hold(Wallet& wallet, Order& order, OrderState state, Entry& entry);
+
+}  // namespace purse::core

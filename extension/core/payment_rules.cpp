@@ -1,0 +1,119 @@
+// Points that move between users.
+#include "core/points.h"
+#include "core/rules.h"
+
+namespace purse::core {
+namespace {
+
+// The other half of `theirs`, in another user's wallet.
+Entry& post_counterpart(Book& book, Wallet& wallet, Kind kind, Amount delta, const Entry& theirs) {
+  Entry& entry = book.post(wallet, kind, delta);
+  entry.order_id = theirs.order_id;
+  entry.source_id = theirs.id;
+  entry.counterparty = theirs.wallet.user_id;
+  return entry;
+}
+
+// Gives the recipient one grant for each set of terms among the points that were sent.
+void pass_terms(Wallet& sender, const Portions& sent, Wallet& recipient, Entry& in) {
+  Map<std::tuple<std::int64_t, Time, std::string_view>, Record*> by_terms(*sender.memory);
+  Vector<Record*> grants(*sender.memory);
+  for (const Portion& portion : sent) {
+    const Record* from = sender.record(portion.credit);
+    Record terms;
+    terms.credit = {portion.credit.priority, portion.credit.expires_at, 0, in.id};
+    terms.category = from == nullptr ? std::string_view() : from->category;
+    terms.starts_at = in.created_at;
+    terms.by_transfer = true;
+    Record*& grant = by_terms[{terms.credit.priority, terms.credit.expires_at, terms.category}];
+    if (grant == nullptr) grant = grants.emplace_back(&new_grant(recipient, terms));
+    grant->amount += portion.amount;
+  }
+  for (const Record* grant : grants) {
+    in.parts.push_back({grant->credit, grant->amount});
+    recipient.credits.add_new(in.parts.back());
+  }
+}
+
+// The payee's place in the payment; past the end for someone who was not paid.
+std::size_t place_of(const Order& payment, std::string_view user_id) {
+  const auto is_them = [&](const Payee& payee) { return payee.user_id == user_id; };
+  return std::find_if(payment.payees.begin(), payment.payees.end(), is_them) - payment.payees.begin();
+}
+
+bool exceeds(const Order& payment, const Payee& asked) {
+  const std::size_t place = place_of(payment, asked.user_id);
+  if (place == payment.payees.count) return true;
+  const Amount returned = payment.returned.empty() ? 0 : payment.returned.at(place);
+  return asked.amount > payment.payees.items[place].amount - returned;
+}
+
+template <typename Test>
+bool any_payee(const Request& request, const Test& test) {
+  return std::any_of(request.payees.begin(), request.payees.end(), test);
+}
+
+bool lacks_a_wallet(Book& book, const Request& request) {
+  return any_payee(
+      request, [&](const Payee& payee) { return book.wallet(request.wallet_of(payee.user_id)) == nullptr; });
+}
+
+}  // namespace
+
+Receipt transfer_funds(Book& book, const Request& request, Wallet& sender) {
+  const Amount amount = *request.amount;
+  Wallet* recipient = book.wallet(request.wallet_of(request.to_user_id));
+  if (recipient == nullptr) return book.decline(request, Status::unknown_recipient);
+  if (sender.frozen) return book.decline(request, Status::wallet_frozen);
+  if (!sender.can_pay(amount)) return book.decline(request, Status::insufficient_funds);
+
+  Entry& out = book.post(sender, Kind::transfer_out, -amount);
+  out.counterparty = request.to_user_id;
+  out.parts = sender.credits.draw(amount);
+  Entry& in = post_counterpart(book, *recipient, Kind::transfer_in, amount, out);
+  in.details = request.details;
+  pass_terms(sender, out.parts, *recipient, in);
+  book.finish(*recipient, in);
+  return book.accept(request, sender, out, amount);
+}
+
+Receipt pay_order(Book& book, const Request& request, Wallet& payer) {
+  if (lacks_a_wallet(book, request)) return book.decline(request, Status::unknown_recipient);
+  if (const auto status = why_not_order(request, payer)) return book.decline(request, *status);
+
+  Entry& payment = post_order(book, request, payer, Kind::payment);
+  for (const Payee& payee : request.payees) {
+    Wallet& wallet = *book.wallet(request.wallet_of(payee.user_id));
+    book.finish(wallet, post_counterpart(book, wallet, Kind::payment, payee.amount, payment));
+  }
+  return book.accept(request, payer, payment, *request.amount);
+}
+
+Receipt refund_payment(Book& book, const Request& request, Wallet& payer, Order& order) {
+  const auto wallet_of = [&](const Payee& payee) -> Wallet& {
+    return *book.wallet(request.wallet_of(payee.user_id));
+  };
+  if (order.payees.empty()) return book.decline(request, Status::wrong_order_state);
+  if (order.left() == 0 || any_payee(request, [&](const Payee& payee) { return exceeds(order, payee); })) {
+    return book.decline(request, Status::exceeds_order);
+  }
+  if (lacks_a_wallet(book, request))
+    return book.decline(request, Status::unknown_recipient);  // a damaged book
+  if (any_payee(request, [&](const Payee& payee) { return !wallet_of(payee).can_pay(payee.amount); })) {
+    return book.decline(request, Status::insufficient_funds);
+  }
+
+  Entry& refund = post_refund(book, payer, order, Kind::payment_refund, *request.amount);
+  order.returned.resize(order.payees.count);
+  for (const Payee& payee : request.payees) {
+    Wallet& wallet = wallet_of(payee);
+    Portions parts = draw_plain_first(wallet, payee.amount);
+    Entry& entry = post_counterpart(book, wallet, Kind::payment_refund, -payee.amount, refund);
+    entry.parts = std::move(parts);
+    book.finish(wallet, entry);
+    order.returned[place_of(order, payee.user_id)] += payee.amount;
+  }
+  return book.accept(request, payer, refund, *request.amount);
+}
+
+}  // namespace purse::core

@@ -1,0 +1,17 @@
+#include "pipeline/open_store.h"
+
+#include "citus/sharded_store.h"
+#include "pipeline/durability.h"
+#include "storage/direct_store.h"
+#include "storage/sql_store.h"
+
+namespace purse::pg {
+
+Store& open_store(Access access) {
+  const Catalog& catalog = lock_tables(access == Access::write ? RowExclusiveLock : AccessShareLock);
+  if (catalog.allows_direct_access()) return open_direct_store(catalog);
+  forbid_late_flush();  // a trigger or another server may write too
+  return catalog.sharded ? open_sharded_store(catalog) : make<SqlStore>(catalog);
+}
+
+}  // namespace purse::pg

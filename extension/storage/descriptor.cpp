@@ -1,0 +1,102 @@
+#include "storage/descriptor.h"
+
+extern "C" {
+#include "access/table.h"
+#include "catalog/namespace.h"
+#include "lib/stringinfo.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+}
+
+namespace purse::pg {
+namespace {
+
+const char* read_as(const Descriptor& table, std::size_t i) {
+  const Column& column = table.columns().items[i];
+  if (table.has(i) && column.role != Role::unread) return column.name;
+  return psprintf("%s::%s", table.has(i) ? "NULL" : column.if_missing, format_type_be(column.type));
+}
+
+// What column `i` adds to the placeholder, or null.
+const char* item_of(std::string_view placeholder, const Descriptor& table, std::size_t i) {
+  const Column& column = table.columns().items[i];
+  if (placeholder == "columns" || placeholder == column.name) return read_as(table, i);
+  if (!table.has(i)) return nullptr;
+  if (placeholder == "names") return column.name;
+  if (placeholder == "values") return psprintf("$%zu", i + 1);
+  if (placeholder == "merge" && column.role == Role::data)
+    return psprintf("%s = excluded.%s", column.name, column.name);
+  const char* list = column.role == Role::key ? "key" : column.role == Role::setting ? "settings" : "data";
+  return placeholder == list ? psprintf("%s = $%zu", column.name, i + 1) : nullptr;
+}
+
+[[noreturn]] void raise_wrong_column(const char* table, const Column& column) {
+  ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+          errmsg("purse.%s has no column %s of type %s", table, column.name, format_type_be(column.type)),
+          errhint("Run ALTER EXTENSION pg_purse UPDATE, or undo the change to the table."));
+  pg_unreachable();
+}
+
+}  // namespace
+
+void Descriptor::bind() {
+  const auto is_needed = [](const Column& column) { return column.if_missing == nullptr; };
+  existing_ = 0;
+  foreign_column_ = {};
+  oid_ = get_relname_relid(name_, get_namespace_oid("purse", false));
+  if (!exists()) {
+    if (std::none_of(columns_.begin(), columns_.end(), is_needed)) return;
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE), errmsg("purse.%s does not exist", name_));
+  }
+
+  Relation relation = table_open(oid_, AccessShareLock);
+  for (int place = 0; place < RelationGetNumberOfAttributes(relation); ++place) {
+    const FormData_pg_attribute* found = TupleDescAttr(RelationGetDescr(relation), place);
+    if (found->attisdropped) continue;
+    const Column* column = std::find_if(columns_.begin(), columns_.end(), [&](const Column& listed) {
+      return strcmp(listed.name, NameStr(found->attname)) == 0;
+    });
+    if (column == columns_.end()) {
+      foreign_column_ = found->attname;
+      continue;
+    }
+    if (found->atttypid != column->type) raise_wrong_column(name_, *column);
+    existing_ |= uint64{1} << (column - columns_.begin());
+    places_.at(column - columns_.begin()) = static_cast<int16>(place);
+  }
+  table_close(relation, AccessShareLock);
+  for (std::size_t i = 0; i < columns_.count; ++i) {
+    if (!has(i) && is_needed(columns_.items[i])) raise_wrong_column(name_, columns_.items[i]);
+  }
+}
+
+const char* Descriptor::expand(std::string_view text) const {
+  StringInfoData sql;
+  initStringInfo(&sql);
+  for (std::size_t open = 0; (open = text.find('{')) != std::string_view::npos;) {
+    const std::size_t close = text.find('}', open);
+    const std::string_view placeholder = text.substr(open + 1, close - open - 1);
+    appendBinaryStringInfo(&sql, text.data(), static_cast<int>(open));
+    if (placeholder == "table") appendStringInfo(&sql, "purse.%s", name_);
+    const char* separator = "";
+    for (std::size_t i = 0; i < columns_.count; ++i) {
+      const char* item = item_of(placeholder, *this, i);
+      if (item == nullptr) continue;
+      appendStringInfo(&sql, "%s%s", std::exchange(separator, placeholder == "key" ? " AND " : ", "), item);
+    }
+    text.remove_prefix(close + 1);
+  }
+  appendBinaryStringInfo(&sql, text.data(), static_cast<int>(text.size()));
+  return sql.data;
+}
+
+// A plan of an older shape is not freed, as a call further up the stack may be running it.
+Statement& TableStatement::statement() {
+  if (expanded.text == nullptr || made_for != table.existing()) {
+    expanded = {MemoryContextStrdup(TopMemoryContext, table.expand(text))};
+    made_for = table.existing();
+  }
+  return expanded;
+}
+
+}  // namespace purse::pg

@@ -1,0 +1,103 @@
+// How the code knows a table: by a list of column names, which it looks up in the database.
+//
+// In C++ a row's values are always in the order of that list, wherever the columns stand in the table. Until
+// ALTER EXTENSION has run, the newer columns are missing: they read as a constant, and are not written.
+#pragma once
+
+#include "server/sql.h"
+
+namespace purse::pg {
+
+enum class Role : std::uint8_t {
+  key,
+  data,
+  setting,  // written apart from the data, as a DBA's trigger may change it during a call
+  unread,   // only ever written
+};
+
+struct Column {
+  const char* name;
+  Oid type;
+  Role role = Role::data;
+  const char* if_missing = nullptr;  // in SQL. Only a column that 0.1.0 has not may be missing.
+};
+
+class Descriptor;
+
+// SQL in which these stand for parts of the table's description. Declare it static.
+//
+//   {table}            its name
+//   {columns}          every column, for a SELECT
+//   {a_column}         that column, or its constant if it is missing
+//   {names} {values}   the columns that exist, and their parameters, numbered by their place in the list
+//   {key}              "a = $1 AND b = $2", of the key
+//   {data} {settings}  "c = $3, d = $4", of the columns with that role
+//   {merge}            "c = excluded.c, d = excluded.d", of the data
+struct TableStatement {
+  const Descriptor& table;
+  const char* text;
+  uint64 made_for = 0;  // the columns that existed
+  Statement expanded{nullptr};
+
+  // Prepared for the table as it is now.
+  Statement& statement();
+};
+
+class Descriptor {
+ public:
+  template <std::size_t N>
+  Descriptor(const char* name, const std::array<Column, N>& columns)
+      : name_(name), columns_{columns.data(), N} {
+    static_assert(N <= kMostParameters);
+  }
+
+  // Looks the table and its columns up. Raises 55000 if one that must be there is not, or has another type.
+  void bind();
+
+  const char* name() const { return name_; }
+  Span<Column> columns() const { return columns_; }
+  // Invalid for a table that has only new columns, until ALTER EXTENSION has run.
+  Oid oid() const { return oid_; }
+  bool exists() const { return OidIsValid(oid_); }
+  bool has(std::size_t column) const { return (existing_ >> column & 1U) != 0; }
+  uint64 existing() const { return existing_; }
+  // The column's place in the table, from 0.
+  int place(std::size_t column) const { return places_[column]; }
+  // A column that is not in the list, or null.
+  const char* foreign_column() const {
+    return foreign_column_.data[0] == '\0' ? nullptr : foreign_column_.data;
+  }
+
+  // See TableStatement.
+  const char* expand(std::string_view text) const;
+
+ private:
+  const char* name_;
+  Span<Column> columns_;
+  Oid oid_ = InvalidOid;
+  uint64 existing_ = 0;
+  std::array<int16, kMostParameters> places_{};
+  NameData foreign_column_{};
+};
+
+// A row of NULLs, to be filled in.
+template <typename Table>
+typename Table::Values blank_row() {
+  typename Table::Values values;
+  for (std::size_t i = 0; i < values.size(); ++i) values[i].type = Table::kColumns[i].type;
+  return values;
+}
+
+}  // namespace purse::pg
+
+// Makes a struct from a list of COLUMN(name, type[, role[, if_missing]]). Name::a_column is that column's
+// place in the list.
+#define PURSE_COLUMN_PLACE(name, ...) name,
+#define PURSE_COLUMN(name, ...) Column{#name, __VA_ARGS__},
+#define PURSE_TABLE(Name, sql_name, COLUMNS)                                    \
+  struct Name {                                                                 \
+    enum : std::uint8_t { COLUMNS(PURSE_COLUMN_PLACE) count };                  \
+    using Values = std::array<Value, count>;                                    \
+    static constexpr std::array<Column, count> kColumns{COLUMNS(PURSE_COLUMN)}; \
+    static inline Descriptor table{sql_name, kColumns};                         \
+  }

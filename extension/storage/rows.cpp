@@ -1,0 +1,321 @@
+#include "storage/rows.h"
+
+namespace purse::pg {
+namespace {
+
+// A column that holds its usual value is NULL, which takes no room, and is what the rows of 0.1.0 have.
+std::optional<std::int64_t> unless(std::int64_t value, std::int64_t usual) {
+  return value == usual ? std::nullopt : std::optional(value);
+}
+
+// One field of each item as an array; NULL if there is no item.
+template <typename Items, typename Field>
+Value array_of(Oid type, const Items& items, const Field& field) {
+  if (items.empty()) return {type};
+  const std::size_t count = items.end() - items.begin();
+  Datum* datums = allocate_datums(count);
+  std::transform(items.begin(), items.end(), datums, field);
+  return array_value(type == INT8ARRAYOID   ? INT8OID
+                     : type == TEXTARRAYOID ? TEXTOID
+                                            : TIMESTAMPTZOID,
+                     datums, count);
+}
+
+Datum id_of(const Portion& portion) { return Int64GetDatum(portion.credit.id); }
+Datum expiry_of(const Portion& portion) { return TimestampTzGetDatum(portion.credit.expires_at); }
+Datum amount_of(const Portion& portion) { return Int64GetDatum(portion.amount); }
+Datum serial_of(const Portion& portion) { return Int64GetDatum(portion.credit.serial); }
+
+// purse.entry and purse.order_state list portions in columns of the same names.
+template <typename T>
+void set_portions(typename T::Values& values, const Portions& portions) {
+  values[T::credit_ids] = array_of(INT8ARRAYOID, portions, id_of);
+  values[T::credit_expiries] = array_of(TIMESTAMPTZARRAYOID, portions, expiry_of);
+  values[T::credit_amounts] = array_of(INT8ARRAYOID, portions, amount_of);
+  values[T::purse_serials] = array_of(INT8ARRAYOID, portions, serial_of);
+}
+
+template <typename T>
+void read_portions(const Row& row, Portions& portions) {
+  const Elements ids = row.array(T::credit_ids);
+  const Elements expiries = row.array(T::credit_expiries);
+  const Elements amounts = row.array(T::credit_amounts);
+  const Elements serials = row.array(T::purse_serials);
+  portions.clear();
+  for (int i = 0; i < std::min({ids.count, expiries.count, amounts.count}); ++i) {
+    Portion& portion = portions.emplace_back();
+    portion.credit.id = DatumGetInt64(ids.values[i]);
+    portion.credit.expires_at = DatumGetTimestampTz(expiries.values[i]);
+    portion.credit.serial = i < serials.count ? DatumGetInt64(serials.values[i]) : 0;
+    portion.amount = DatumGetInt64(amounts.values[i]);
+  }
+}
+
+Span<Payee> payees_from(const Row& entry) {
+  const Elements users = entry.array(EntryTable::purse_payees);
+  const Elements parts = entry.array(EntryTable::purse_parts);
+  const std::size_t count = std::min(users.count, parts.count);
+  if (count == 0) return {};
+  auto* payees = static_cast<Payee*>(palloc(count * sizeof(Payee)));
+  for (std::size_t i = 0; i < count; ++i) {
+    payees[i] = {TextDatumGetCString(users.values[i]), DatumGetInt64(parts.values[i])};
+  }
+  return {payees, count};
+}
+
+void set_key(EntryTable::Values& values, const Request& request, const Receipt& receipt) {
+  using T = EntryTable;
+  values[T::verb] = text_value(name(request.verb));
+  values[T::idem_key] = text_value(request.idem_key);
+  values[T::asked] = int_value(request.amount);
+  values[T::body_hash] = text_value(request.body_hash);
+  values[T::order_ref] = text_value(request.order_ref);
+  values[T::purse_since_0_2] = bool_value(true);
+  if (request.claw_back) values[T::purse_claw_back] = bool_value(true);
+  values[T::purse_credit_id] = int_value(request.credit_id);
+  values[T::purse_priority] = int_value(request.priority);
+  values[T::purse_category] = text_value(request.category);
+  values[T::purse_payees] = array_of(TEXTARRAYOID, request.payees,
+                                     [](const Payee& payee) { return text_value(payee.user_id).datum; });
+  values[T::purse_parts] =
+      array_of(INT8ARRAYOID, request.payees, [](const Payee& payee) { return Int64GetDatum(payee.amount); });
+  values[T::status] = text_value(name(receipt.status));
+  values[T::receipt_amount] = int_value(receipt.amount);
+  if (!receipt.figures) return;
+  values[T::receipt_balance] = int_value(receipt.figures->balance);
+  values[T::receipt_available] = int_value(receipt.figures->available);
+  values[T::receipt_version] = int_value(receipt.figures->version);
+}
+
+template <typename T>
+typename T::Values row_of_wallet(const WalletKey& wallet) {
+  typename T::Values values = blank_row<T>();
+  values[T::user_id] = text_value(wallet.user_id);
+  values[T::asset] = text_value(wallet.asset);
+  return values;
+}
+
+}  // namespace
+
+WalletTable::Values wallet_values(const WalletRow& wallet) {
+  using T = WalletTable;
+  T::Values values = row_of_wallet<T>(wallet.key);
+  values[T::balance] = int_value(wallet.balance);
+  values[T::held] = int_value(wallet.held);
+  values[T::version] = int_value(wallet.version);
+  values[T::last_position] = int_value(wallet.last_position);
+  values[T::next_hold_expiry] = time_value(unless(wallet.next_hold_expiry, kNever));
+  values[T::frozen] = bool_value(wallet.frozen);
+  values[T::purse_overdraft] = int_value(unless(wallet.overdraft, 0));
+  if (wallet.held > wallet.balance) values[T::purse_shortfall] = int_value(wallet.held - wallet.balance);
+  values[T::purse_pending] = int_value(unless(wallet.pending, 0));
+  values[T::purse_next_start] = time_value(unless(wallet.next_start, kNever));
+  values[T::purse_grants] = int_value(unless(wallet.last_serial, 0));
+  values[T::expiring] = int_value(wallet.stored_credits.total);
+  if (const std::optional<Portion>& first = wallet.stored_credits.first) {
+    values[T::credit_id] = int_value(first->credit.id);
+    values[T::credit_expires_at] = time_value(first->credit.expires_at);
+    values[T::credit_remaining] = int_value(first->amount);
+    values[T::purse_credit_priority] = int_value(unless(first->credit.priority, kDefaultPriority));
+    values[T::purse_credit_serial] = int_value(unless(first->credit.serial, 0));
+    values[T::purse_next_expiry] =
+        time_value(unless(wallet.stored_credits.next_expiry, first->credit.expires_at));
+  }
+  return values;
+}
+
+WalletRow wallet_from(const Row& row, const WalletKey& key) {
+  using T = WalletTable;
+  WalletRow wallet;
+  wallet.key = key;
+  wallet.balance = row.integer(T::balance);
+  wallet.held = row.integer(T::held);
+  wallet.version = row.integer(T::version);
+  wallet.last_position = row.integer(T::last_position);
+  wallet.next_hold_expiry = row.optional(T::next_hold_expiry).value_or(kNever);
+  wallet.frozen = row.boolean(T::frozen);
+  wallet.overdraft = row.integer(T::purse_overdraft);
+  wallet.pending = row.integer(T::purse_pending);
+  wallet.next_start = row.optional(T::purse_next_start).value_or(kNever);
+  wallet.last_serial = row.integer(T::purse_grants);
+  wallet.stored_credits.total = row.integer(T::expiring);
+  if (const auto expires_at = row.optional(T::credit_expires_at)) {
+    const CreditKey first{row.optional(T::purse_credit_priority).value_or(kDefaultPriority), *expires_at,
+                          row.integer(T::purse_credit_serial), row.integer(T::credit_id)};
+    wallet.stored_credits.first = Portion{first, row.integer(T::credit_remaining)};
+    wallet.stored_credits.next_expiry = row.optional(T::purse_next_expiry).value_or(*expires_at);
+  }
+  return wallet;
+}
+
+EntryTable::Values entry_values(const Entry& entry) {
+  using T = EntryTable;
+  T::Values values = row_of_wallet<T>(entry.wallet);
+  values[T::id] = int_value(entry.id);
+  values[T::created_at] = time_value(entry.created_at);
+  values[T::order_id] = int_value(entry.order_id);
+  values[T::source_id] = int_value(entry.source_id);
+  values[T::counterparty] = text_value(entry.counterparty);
+  values[T::details] = {JSONBOID, PointerGetDatum(entry.details), entry.details == nullptr};
+  if (entry.kind) {
+    values[T::kind] = text_value(name(*entry.kind));
+    values[T::version] = int_value(entry.version);
+    values[T::delta] = int_value(entry.delta);
+    values[T::balance] = int_value(entry.balance);
+  }
+  if (!entry.parts.empty()) set_portions<T>(values, entry.parts);
+  if (!entry.repaid.empty()) {
+    values[T::purse_repaid_ids] = array_of(INT8ARRAYOID, entry.repaid, id_of);
+    values[T::purse_repaid_serials] = array_of(INT8ARRAYOID, entry.repaid, serial_of);
+    values[T::purse_repaid_amounts] = array_of(INT8ARRAYOID, entry.repaid, amount_of);
+  }
+  if (entry.request != nullptr) set_key(values, *entry.request, entry.receipt);
+  return values;
+}
+
+SpentKey spent_key_from(const Row& entry) {
+  using T = EntryTable;
+  const auto verb = from_name(kVerbs, entry.text(T::verb));
+  const auto status = from_name(kStatuses, entry.text(T::status));
+  if (!verb || !status) {
+    ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+            errmsg("entry " INT64_FORMAT " has an unknown verb or status", entry.integer(T::id)));
+  }
+
+  SpentKey spent;
+  spent.request.verb = *verb;
+  spent.request.wallet = {entry.text(T::user_id), entry.text(T::asset)};
+  spent.request.amount = entry.optional(T::asked);
+  spent.request.body_hash = entry.text(T::body_hash);
+  spent.request.order_ref = entry.text(T::order_ref);
+  spent.request.to_user_id = entry.text(T::counterparty);
+  spent.request.order_id = entry.optional(*status == Status::duplicate_order ? T::source_id : T::order_id);
+  spent.request.credit_id = entry.optional(T::purse_credit_id);
+  spent.request.category = entry.text(T::purse_category);
+  spent.request.priority = entry.optional(T::purse_priority);
+  spent.request.payees = payees_from(entry);
+  spent.request.claw_back = entry.boolean(T::purse_claw_back);
+  spent.knows_credit_id = entry.boolean(T::purse_since_0_2);
+  spent.receipt.status = *status;
+  spent.receipt.id = receipt_id(*verb, *status, entry.integer(T::id), entry.optional(T::order_id));
+  spent.receipt.amount = entry.optional(T::receipt_amount);
+  if (const auto balance = entry.optional(T::receipt_balance)) {
+    spent.receipt.figures =
+        Figures{*balance, entry.integer(T::receipt_available), entry.integer(T::receipt_version)};
+  }
+  return spent;
+}
+
+void read_placed_order(const Row& entry, Order& order) {
+  using T = EntryTable;
+  order.id = entry.integer(T::id);
+  order.amount = entry.integer(T::asked);
+  order.ref = entry.text(T::order_ref);
+  order.payees = payees_from(entry);
+  read_portions<T>(entry, order.drawn);
+}
+
+OrderStateTable::Values order_state_values(const WalletKey& wallet, const Order& order) {
+  using T = OrderStateTable;
+  T::Values values = row_of_wallet<T>(wallet);
+  values[T::id] = int_value(order.id);
+  values[T::state] = text_value(name(order.state));
+  values[T::amount] = int_value(order.amount);
+  values[T::refunded] = int_value(order.refunded);
+  values[T::expires_at] = time_value(order.expires_at);
+  values[T::order_ref] = text_value(order.ref);
+  values[T::purse_returned] =
+      array_of(INT8ARRAYOID, order.returned, [](Amount part) { return Int64GetDatum(part); });
+  set_portions<T>(values, order.drawn);
+  return values;
+}
+
+void read_order_state(const Row& row, Order& order) {
+  using T = OrderStateTable;
+  order.has_row = true;
+  order.id = row.integer(T::id);
+  order.state = from_name(kOrderStates, row.text(T::state)).value();
+  order.amount = row.integer(T::amount);
+  order.refunded = row.integer(T::refunded);
+  order.expires_at = row.optional(T::expires_at);
+  order.ref = row.text(T::order_ref);
+  read_portions<T>(row, order.drawn);
+  const Elements returned = row.array(T::purse_returned);
+  for (int i = 0; i < returned.count; ++i) order.returned.push_back(DatumGetInt64(returned.values[i]));
+}
+
+OrderRefTable::Values order_ref_values(const WalletKey& wallet, std::string_view ref,
+                                       std::optional<Id> order_id) {
+  using T = OrderRefTable;
+  T::Values values = row_of_wallet<T>(wallet);
+  values[T::order_ref] = text_value(ref);
+  values[T::order_id] = int_value(order_id);
+  return values;
+}
+
+LaterCreditTable::Values later_credit_values(const WalletKey& wallet, const Portion& portion) {
+  using T = LaterCreditTable;
+  T::Values values = row_of_wallet<T>(wallet);
+  values[T::expires_at] = time_value(portion.credit.expires_at);
+  values[T::id] = int_value(portion.credit.id);
+  values[T::purse_serial] = int_value(portion.credit.serial);
+  values[T::purse_priority] = int_value(portion.credit.priority);
+  values[T::remaining] = int_value(portion.amount);
+  return values;
+}
+
+Portion later_credit_from(const Row& row) {
+  using T = LaterCreditTable;
+  return {{row.integer(T::purse_priority), row.integer(T::expires_at), row.integer(T::purse_serial),
+           row.integer(T::id)},
+          row.integer(T::remaining)};
+}
+
+CreditRecordTable::Values record_values(const WalletKey& wallet, const Record& record) {
+  using T = CreditRecordTable;
+  T::Values values = row_of_wallet<T>(wallet);
+  values[T::id] = int_value(record.credit.id);
+  values[T::serial] = int_value(record.credit.serial);
+  values[T::amount] = int_value(record.amount);
+  values[T::priority] = int_value(record.credit.priority);
+  values[T::category] = text_value(record.category);
+  values[T::starts_at] = time_value(record.starts_at);
+  if (record.is_grant) values[T::expires_at] = time_value(record.credit.expires_at);
+  values[T::by_transfer] = bool_value(record.by_transfer);
+  values[T::pending] = int_value(record.pending);
+  values[T::revoked] = int_value(record.revoked);
+  values[T::clawed] = int_value(record.clawed);
+  values[T::expired] = int_value(record.expired);
+  return values;
+}
+
+Record record_from(const Row& row) {
+  using T = CreditRecordTable;
+  Record record;
+  record.has_row = true;
+  record.credit = {row.integer(T::priority), row.integer(T::expires_at), row.integer(T::serial),
+                   row.integer(T::id)};
+  record.is_grant = row.optional(T::expires_at).has_value();
+  record.by_transfer = row.boolean(T::by_transfer);
+  record.category = row.text(T::category);
+  record.starts_at = row.integer(T::starts_at);
+  record.amount = row.integer(T::amount);
+  record.pending = row.integer(T::pending);
+  record.revoked = row.integer(T::revoked);
+  record.clawed = row.integer(T::clawed);
+  record.expired = row.integer(T::expired);
+  return record;
+}
+
+EventTable::Values event_values(const Entry& entry, const Value& consumer, Time now) {
+  using T = EventTable;
+  T::Values values;
+  values[T::consumer] = consumer;
+  values[T::entry_id] = int_value(entry.id);
+  values[T::user_id] = text_value(entry.wallet.user_id);
+  values[T::position] = int_value(entry.position);
+  values[T::created_at] = time_value(now);
+  return values;
+}
+
+}  // namespace purse::pg

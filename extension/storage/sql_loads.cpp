@@ -1,0 +1,155 @@
+// Answers what the rules ask of core/source.h.
+#include "storage/sql_store.h"
+
+namespace purse::pg {
+namespace {
+
+Value user_of(const WalletKey& wallet) { return text_value(wallet.user_id); }
+Value asset_of(const WalletKey& wallet) { return text_value(wallet.asset); }
+
+void add_credits(const Result& result, Portions& credits) {
+  for (std::size_t i = 0; i < result.count; ++i) credits.push_back(later_credit_from(result.row(i)));
+}
+
+// An order's id is that of the entry that placed it.
+bool is_order(const Row& entry) {
+  return !entry.nulls[EntryTable::kind] &&
+         entry.optional(EntryTable::order_id) == entry.integer(EntryTable::id);
+}
+
+}  // namespace
+
+// By its id alone; sql/schema/20_books.sql says why.
+Result SqlStore::select_entry(std::string_view /*user_id*/, Id id) {
+  static TableStatement select{EntryTable::table, "SELECT {columns} FROM purse.entry WHERE id = $1"};
+  return run(select.statement(), {int_value(id)}, Sees::latest);
+}
+
+const std::optional<Row>& SqlStore::entry(std::string_view user_id, Id id) {
+  if (std::exchange(entry_id_, id) == id) return entry_;
+  const Result result = select_entry(user_id, id);
+  const bool found = result.count > 0 && result.row(0).text(EntryTable::user_id) == user_id;
+  return entry_ = found ? std::optional(result.row(0)) : std::nullopt;
+}
+
+std::string_view SqlStore::asset_of_order(std::string_view user_id, Id order_id) {
+  const std::optional<Row>& placed = entry(user_id, order_id);
+  return placed && is_order(*placed) ? placed->text(EntryTable::asset) : std::string_view();
+}
+
+bool SqlStore::load_order(const WalletKey& wallet, Id id, Order& order) {
+  static TableStatement select{OrderStateTable::table, "SELECT {columns} FROM purse.order_state WHERE {key}"};
+  if (asset_of_order(wallet.user_id, id) != wallet.asset) return false;
+  read_placed_order(*entry(wallet.user_id, id), order);
+  const Result state = run(select.statement(), {int_value(id), user_of(wallet)});
+  if (state.count > 0) read_order_state(state.row(0), order);
+  return true;
+}
+
+std::optional<Id> SqlStore::order_with_ref(const WalletKey& wallet, std::string_view ref) {
+  static TableStatement select{OrderRefTable::table, "SELECT order_id FROM purse.order_ref WHERE {key}"};
+  const Result result = run(select.statement(), order_ref_values(wallet, ref, std::nullopt));
+  return result.count == 0 ? std::nullopt : result.row(0).optional(0);
+}
+
+void SqlStore::load_holds(const WalletKey& wallet, Moment after, int limit, Vector<Order>& holds) {
+  static TableStatement page{
+      OrderStateTable::table,
+      "SELECT {columns} FROM purse.order_state WHERE user_id = $1 AND asset = $2"
+      " AND state = 'held' AND (expires_at, id) > ($3, $4) ORDER BY expires_at, id LIMIT $5"};
+  const Result result = run(page.statement(), {user_of(wallet), asset_of(wallet), time_value(after.first),
+                                               int_value(after.second), int_value(limit)});
+  for (std::size_t i = 0; i < result.count; ++i) {
+    read_order_state(result.row(i), holds.emplace_back(*holds.get_allocator().memory));
+  }
+}
+
+Amount SqlStore::held_grant_points(const WalletKey& wallet) {
+  static Statement sum{
+      "SELECT sum(part)::bigint FROM purse.order_state, unnest(credit_amounts) AS part"
+      " WHERE user_id = $1 AND asset = $2 AND state = 'held'"};
+  return run(sum, {user_of(wallet), asset_of(wallet)}).row(0).integer(0);
+}
+
+#define SELECT_CREDITS "SELECT {columns} FROM purse.later_credit WHERE user_id = $1 AND asset = $2"
+
+void SqlStore::load_credits(const WalletKey& wallet, Sorted order, const CreditKey& after, int limit,
+                            Portions& credits) {
+  static TableStatement for_spending{
+      LaterCreditTable::table, SELECT_CREDITS
+      " AND ({purse_priority}, expires_at, {purse_serial}, id) > ($3, $4, $5, $6)"
+      " ORDER BY {purse_priority}, expires_at, {purse_serial}, id LIMIT $7"};
+  static TableStatement by_expiry{LaterCreditTable::table, SELECT_CREDITS
+                                  " AND (expires_at, id, {purse_serial}) > ($4, $6, $5)"
+                                  " ORDER BY expires_at, id, {purse_serial} LIMIT $7"};
+  add_credits(run((order == Sorted::for_spending ? for_spending : by_expiry).statement(),
+                  {user_of(wallet), asset_of(wallet), int_value(after.priority), time_value(after.expires_at),
+                   int_value(after.serial), int_value(after.id), int_value(limit)}),
+              credits);
+}
+
+void SqlStore::load_credit(const WalletKey& wallet, const CreditKey& credit, Portions& credits) {
+  static TableStatement select{LaterCreditTable::table,
+                               "SELECT {columns} FROM purse.later_credit WHERE {key}"};
+  add_credits(run(select.statement(), later_credit_values(wallet, {credit})), credits);
+}
+
+void SqlStore::load_credits_of_entry(const WalletKey& wallet, Id id, Portions& credits) {
+  static TableStatement select{LaterCreditTable::table, SELECT_CREDITS " AND id = $3"};
+  add_credits(run(select.statement(), {user_of(wallet), asset_of(wallet), int_value(id)}), credits);
+}
+
+std::optional<Origin> SqlStore::origin_of(std::string_view user_id, Id credit_id) {
+  const std::optional<Row>& brought = entry(user_id, credit_id);
+  if (!brought) return std::nullopt;
+  const std::optional<Kind> kind = from_name(kKinds, brought->text(EntryTable::kind));
+  const bool is_call = !brought->nulls[EntryTable::idem_key];  // a booked start is a credit entry too
+  const bool by_transfer = kind == Kind::transfer_in;
+  if (!by_transfer && !(is_call && (kind == Kind::credit || kind == Kind::pending))) return std::nullopt;
+  return Origin{brought->text(EntryTable::asset), by_transfer};
+}
+
+Record SqlStore::record_of_credit(const WalletKey& wallet, Id credit_id) {
+  static TableStatement select{CreditRecordTable::table,
+                               "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND id = $2"};
+  static Statement trace{"SELECT expires_at, expired FROM purse.trace_credit($1, $2, $3, $4)"};
+  const Result stored = run(select.statement(), {user_of(wallet), int_value(credit_id)});
+  if (stored.count > 0) return record_from(stored.row(0));
+
+  const Row brought = entry(wallet.user_id, credit_id).value();
+  Record record;
+  record.credit.id = credit_id;
+  record.is_grant = false;
+  record.starts_at = brought.integer(EntryTable::created_at);
+  record.amount = brought.integer(EntryTable::delta);
+  if (brought.boolean(EntryTable::purse_since_0_2)) return record;
+
+  const Row traced = run(trace, {user_of(wallet), asset_of(wallet), int_value(credit_id),
+                                 int_value(brought.integer(EntryTable::version))})
+                         .row(0);
+  record.is_grant = traced.optional(0).has_value();
+  record.credit.expires_at = traced.integer(0);
+  record.expired = traced.integer(1);
+  return record;
+}
+
+std::optional<Record> SqlStore::record_of_grant(const WalletKey& wallet, const CreditKey& credit) {
+  static TableStatement select{CreditRecordTable::table,
+                               "SELECT {columns} FROM purse.credit_record WHERE {key}"};
+  if (!CreditRecordTable::table.exists()) return std::nullopt;
+  const Result result =
+      run(select.statement(), {user_of(wallet), int_value(credit.id), int_value(credit.serial)});
+  return result.count == 0 ? std::nullopt : std::optional(record_from(result.row(0)));
+}
+
+void SqlStore::load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Record>& grants) {
+  static TableStatement page{
+      CreditRecordTable::table,
+      "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND asset = $2"
+      " AND pending > 0 AND (starts_at, id) > ($3, $4) ORDER BY starts_at, id LIMIT $5"};
+  const Result result = run(page.statement(), {user_of(wallet), asset_of(wallet), time_value(after.first),
+                                               int_value(after.second), int_value(limit)});
+  for (std::size_t i = 0; i < result.count; ++i) grants.push_back(record_from(result.row(i)));
+}
+
+}  // namespace purse::pg

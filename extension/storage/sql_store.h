@@ -1,0 +1,77 @@
+// The steps of store.h as SQL. Every statement on the books filters on user_id, so that Citus can route it,
+// but for those in the functions that the sharded store replaces.
+#pragma once
+
+#include "storage/catalog.h"
+#include "storage/rows.h"
+#include "storage/store.h"
+
+namespace purse::pg {
+
+class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+ public:
+  explicit SqlStore(const Catalog& catalog) : catalog_(catalog) {}
+
+  // sql_store.cpp: wallets, keys and entries.
+  Time now() override { return GetCurrentTimestamp(); }
+  std::size_t most_due() override { return 1000; }
+  bool keys_are_per_user() override { return false; }
+  Id next_id() override;
+  void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override;
+  void expect_wallet(const WalletKey& /*key*/) override {}
+  bool is_remote(const WalletKey& /*key*/) override { return false; }
+  Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override;
+  bool open_wallet(const WalletKey& key) override;
+  void unopen_wallet(const WalletKey& key) override;
+  void write_settings(const StoredWallet& wallet) override;
+  bool insert_entries(const Deque<Entry>& entries) override;
+  void close() override {}
+
+  // sql_loads.cpp: what the rules ask for.
+  std::string_view asset_of_order(std::string_view user_id, Id order_id) override;
+  bool load_order(const WalletKey& wallet, Id id, Order& order) override;
+  std::optional<Id> order_with_ref(const WalletKey& wallet, std::string_view ref) override;
+  void load_holds(const WalletKey& wallet, Moment after, int limit, Vector<Order>& holds) override;
+  Amount held_grant_points(const WalletKey& wallet) override;
+  void load_credits(const WalletKey& wallet, Sorted order, const CreditKey& after, int limit,
+                    Portions& credits) override;
+  void load_credit(const WalletKey& wallet, const CreditKey& credit, Portions& credits) override;
+  void load_credits_of_entry(const WalletKey& wallet, Id id, Portions& credits) override;
+  std::optional<Origin> origin_of(std::string_view user_id, Id credit_id) override;
+  Record record_of_credit(const WalletKey& wallet, Id credit_id) override;
+  std::optional<Record> record_of_grant(const WalletKey& wallet, const CreditKey& credit) override;
+  void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Record>& grants) override;
+
+  // sql_writes.cpp: the tables beside a wallet, and the outbox.
+  void write_wallet(const StoredWallet& before, const Wallet& after) override;
+  bool anyone_subscribed() override;
+  void insert_events(const Deque<Entry>& entries, Time now) override;
+
+ protected:
+  virtual void write_wallet_row(const StoredWallet& before, const WalletRow& after);
+  // These two return {columns} of purse.entry, and the first also xmin.
+  virtual Result select_key(const Request& request, Sees sees);
+  virtual Result select_entry(std::string_view user_id, Id id);
+  // Of a row that has xmin in that column.
+  virtual TransactionId writer_in(const Row& row, int column) {
+    return DatumGetTransactionId(row.values[column]);
+  }
+
+  const Catalog catalog_;
+
+ private:
+  // The user's entry with that id. A call asks for one at most, so the last is kept.
+  const std::optional<Row>& entry(std::string_view user_id, Id id);
+  bool insert_entry(const Entry& entry);
+
+  std::optional<Id> entry_id_;
+  std::optional<Row> entry_;
+};
+
+// The entries' places in the order in which their keys are to be claimed, those without a key last.
+const Vector<std::size_t>& claim_order(const Deque<Entry>& entries);
+std::size_t count_keys(const Deque<Entry>& entries);
+// Whether the error says that an entry's key is taken.
+bool is_lost_claim(const ErrorData& error);
+
+}  // namespace purse::pg

@@ -1,0 +1,125 @@
+// Writes what a call has changed in the tables beside a wallet, and its events.
+#include "storage/sql_store.h"
+
+namespace purse::pg {
+namespace {
+
+// The rows to be removed from, replaced in and added to one table. The wallet's lock keeps other writers
+// away, so it is known which of these a row needs.
+template <typename T>
+class Changes {
+ public:
+  explicit Changes(Memory& memory) : removed_(memory), replaced_(memory), added_(memory) {}
+
+  void note(bool had_row, bool has_row, const typename T::Values& row) {
+    Vector<Value>& rows = !has_row ? removed_ : had_row ? replaced_ : added_;
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+
+  void write() const {
+    static TableStatement remove{T::table, "DELETE FROM {table} WHERE {key}"};
+    static TableStatement replace{T::table, "UPDATE {table} SET {data} WHERE {key}"};
+    static TableStatement add{T::table, "INSERT INTO {table} ({names}) VALUES ({values})"};
+    write(remove, removed_);
+    write(replace, replaced_);
+    write(add, added_);
+  }
+
+ private:
+  static void write(TableStatement& statement, const Vector<Value>& rows) {
+    if (rows.empty() || run_each(statement.statement(), rows, T::count) == rows.size() / T::count) return;
+    ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+            errmsg("a row of purse.%s was not written", T::table.name()),
+            errhint("Look for a trigger or rule that drops it, and run purse.reconcile()."));
+  }
+
+  Vector<Value> removed_;
+  Vector<Value> replaced_;
+  Vector<Value> added_;
+};
+
+void write_orders(const Wallet& wallet) {
+  auto& changes = make<Changes<OrderStateTable>>(*wallet.memory);
+  for (const auto& [id, order] : wallet.orders) {
+    if (order.changed) changes.note(order.has_row, true, order_state_values(wallet.key, order));
+  }
+  changes.write();
+}
+
+void write_refs(const Wallet& wallet) {
+  auto& changes = make<Changes<OrderRefTable>>(*wallet.memory);
+  for (const auto& [ref, holder] : wallet.refs) {
+    if (holder.is == holder.was) continue;
+    changes.note(holder.was.has_value(), holder.is.has_value(), order_ref_values(wallet.key, ref, holder.is));
+  }
+  changes.write();
+}
+
+void write_credits(const Wallet& wallet) {
+  auto& changes = make<Changes<LaterCreditTable>>(*wallet.memory);
+  wallet.credits.for_each_change([&](const CreditKey& credit, Amount was, Amount is) {
+    changes.note(was > 0, is > 0, later_credit_values(wallet.key, {credit, is}));
+  });
+  changes.write();
+}
+
+void write_records(const Wallet& wallet) {
+  auto& changes = make<Changes<CreditRecordTable>>(*wallet.memory);
+  for (const auto& [name, record] : wallet.records) {
+    if (record.changed) changes.note(record.has_row, true, record_values(wallet.key, record));
+  }
+  changes.write();
+}
+
+// A grant of 0.1.0 has no row to add to.
+void write_expired(const Wallet& wallet) {
+  static TableStatement add{CreditRecordTable::table,
+                            "UPDATE {table} SET expired = expired + $4 WHERE {key}"};
+  constexpr std::size_t kParameters = 4;
+  auto& rows = make<Vector<Value>>(*wallet.memory);
+  const Value user = text_value(wallet.key.user_id);
+  for (const auto& [name, amount] : wallet.expired) {
+    rows.insert(rows.end(), {user, int_value(name.first), int_value(name.second), int_value(amount)});
+  }
+  run_each(add.statement(), rows, kParameters);
+}
+
+}  // namespace
+
+void SqlStore::write_wallet(const StoredWallet& before, const Wallet& after) {
+  write_wallet_row(before, after);
+  if (!after.orders.empty()) write_orders(after);
+  if (!after.refs.empty()) write_refs(after);
+  if (before.row.stored_credits.total > 0 || after.stored_credits.total > 0) write_credits(after);
+  if (!CreditRecordTable::table.exists()) return;
+  if (!after.records.empty()) write_records(after);
+  if (!after.expired.empty()) write_expired(after);
+}
+
+bool SqlStore::anyone_subscribed() {
+  static Statement any{"SELECT 1 FROM purse.consumer LIMIT 1"};
+  return run(any, {}, Sees::latest).count > 0;
+}
+
+void SqlStore::insert_events(const Deque<Entry>& entries, Time now) {
+  static Statement insert{
+      "INSERT INTO purse.event (entry_id, position, user_id, created_at, consumer)"
+      " SELECT e.*, $4, c.name FROM unnest($1, $2, $3) e, purse.consumer c"};
+  Datum* ids = allocate_datums(entries.size());
+  Datum* positions = allocate_datums(entries.size());
+  Datum* users = allocate_datums(entries.size());
+  std::size_t count = 0;
+  for (const Entry& entry : entries) {
+    if (!entry.kind) continue;
+    ids[count] = Int64GetDatum(entry.id);
+    positions[count] = Int64GetDatum(entry.position);
+    users[count++] = text_value(entry.wallet.user_id).datum;
+  }
+  if (count == 0) return;
+  run(insert,
+      {array_value(INT8OID, ids, count), array_value(INT8OID, positions, count),
+       array_value(TEXTOID, users, count), time_value(now)},
+      Sees::latest);
+}
+
+}  // namespace purse::pg

@@ -1,0 +1,1 @@
+\ir ../../schema/21_credit_record.sql

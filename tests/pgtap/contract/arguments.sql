@@ -17,6 +17,18 @@ INSERT INTO verb VALUES
   ('void_order', $${"user_id": "'ann'", "order_id": "id_of('held')", "idem_key": "'k'"}$$, '{}'),
   ('transfer_funds', $${"user_id": "'ann'", "to_user_id": "'bob'", "amount": "1", "idem_key": "'k'"}$$,
    '{asset, details}'),
+  ('grant_credit', $${"user_id": "'ann'", "amount": "1", "idem_key": "'k'"}$$,
+   '{asset, details, category, priority, starts_at, expires_at}'),
+  ('revoke_credit', $${"user_id": "'ann'", "credit_id": "id_of('fund')", "amount": "1", "idem_key": "'k'"}$$,
+   '{claw_back, details}'),
+  ('finish_order', $${"user_id": "'ann'", "order_id": "id_of('held')", "amount": "1", "idem_key": "'k'"}$$, '{details}'),
+  ('pay_order',
+   $${"user_id": "'ann'", "to_user_ids": "ARRAY['bob']", "amounts": "'{1}'", "idem_key": "'k'", "body_hash": "'h'"}$$,
+   '{asset, details, order_ref}'),
+  ('refund_payment',
+   $${"user_id": "'ann'", "order_id": "1", "to_user_ids": "ARRAY['bob']", "amounts": "'{1}'", "idem_key": "'k'"}$$,
+   '{details}'),
+  ('purse.allow_overdraft', $${"user_id": "'ann'", "amount": "1"}$$, '{asset}'),
   ('purse.adjust_wallet', $${"user_id": "'ann'", "delta": "1", "idem_key": "'k'", "reason": "'why'"}$$,
    '{asset, credit_id}'),
   ('get_wallet', $${"user_id": "'ann'"}$$, '{asset}'),
@@ -40,7 +52,7 @@ FROM call_with WHERE is_required;
 
 CREATE TEMP TABLE bad (arguments text[], value text, fault text);
 INSERT INTO bad
-SELECT '{user_id, to_user_id, asset, idem_key, body_hash, order_ref}', *
+SELECT '{user_id, to_user_id, asset, idem_key, body_hash, order_ref, category}', *
 FROM (VALUES ($$''$$, 'is empty'),
              ($$repeat('x', 256)$$, 'has 256 bytes'),
              ($$repeat('é', 128)$$, 'has 128 characters in 256 bytes'),
@@ -51,6 +63,9 @@ INSERT INTO bad VALUES
   ('{amount, expected_version}', '-1', 'is negative'),
   ('{amount}', $$'-9223372036854775808'$$, 'is the lowest bigint'),
   ('{details}', $$to_jsonb(repeat('x', 65537))$$, 'is over 64 KiB'),
+  ('{priority}', '-1', 'is negative'),
+  ('{priority}', '101', 'is over 100'),
+  ('{starts_at}', $$'infinity'$$, 'never comes'),
   ('{ttl}', $$'0'$$, 'is zero'),
   ('{ttl}', $$'-1 second'$$, 'is negative'),
   ('{ttl}', $$'1 day -25 hours'$$, 'is negative in sum'),
@@ -64,7 +79,12 @@ INSERT INTO bad VALUES
   ('{expires_at}', $$'-infinity'$$, 'is minus infinity');
 
 SELECT refuses(format(template, value), argument, format('%s refuses %s that %s', name, argument, fault))
-FROM call_with JOIN bad ON argument = ANY (arguments);
+FROM call_with JOIN bad ON argument = ANY (arguments)
+WHERE NOT (fault = 'is zero' AND name IN ('place_order', 'finish_order', 'purse.allow_overdraft'));
+
+SELECT refuses(format($$grant_credit('ann', 1, 'k', starts_at => %L, expires_at => '2101-06-01')$$, start), 'starts_at',
+               format('grant_credit refuses a start %s its expiry', relation))
+FROM (VALUES ('2101-06-01', 'at'), ('2101-06-02', 'after')) AS late (start, relation);
 
 SELECT is(wallet('ann'), 'balance=900 held=100 available=800 v3', 'refused calls move nothing');
 SELECT ok(NOT is_spent('k'), 'refused calls spend no key');
@@ -84,8 +104,19 @@ SELECT is(said(transfer_funds('ann', 'bob', 1, 'n6', NULL, NULL)), 'ok 1 balance
 SELECT is(said(purse.adjust_wallet('ann', 1, 'n7', 'why', NULL, NULL)), 'ok 1 balance=900 available=899 v10',
           'NULL means the default in adjust_wallet');
 SELECT is((SELECT balance FROM get_wallet('ann', NULL)), 900::bigint, 'NULL means the default in get_wallet');
+SELECT is(said(grant_credit('ann', 1, 'n8', NULL, NULL, NULL, NULL, NULL, NULL)), 'ok 1 balance=901 available=900 v11',
+          'NULL means the default in grant_credit');
+SELECT is(said(pay_order('ann', ARRAY['bob'], '{1}', 'n9', 'h', NULL, NULL, NULL)), 'ok 1 balance=900 available=899 v12',
+          'NULL means the default in pay_order');
+SELECT is(said(revoke_credit('ann', id_of('n8'), 1, 'n10', NULL, NULL)), 'ok 0 balance=900 available=899 v13',
+          'NULL means the default in revoke_credit');
+SELECT is((SELECT available FROM purse.allow_overdraft('ann', 1, NULL)), 900::bigint,
+          'NULL means the default in allow_overdraft');
 
 -- The limits themselves are allowed.
+SELECT is(status(grant_credit('ann', 1, 'limits', category => repeat('c', 255), priority => 100,
+                              starts_at => '2101-06-01', expires_at => '2101-06-01 00:00:00.000001')), 'ok',
+          'a grant with every term at its limit is made');
 SELECT is(status(credit_wallet(repeat('u', 255), 5, repeat('c', 255), repeat('a', 255))), 'ok',
           'a user, key and asset of 255 bytes open a wallet');
 SELECT is(status(place_order(repeat('u', 255), 1, repeat('é', 127) || 'k', repeat('h', 255), repeat('a', 255),

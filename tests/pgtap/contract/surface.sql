@@ -12,6 +12,12 @@ INSERT INTO signature VALUES
   ('transfer_funds', 'user_id to_user_id amount idem_key asset details', 4, 'purse.receipt'),
   ('place_orders', 'user_ids amounts idem_keys body_hashes assets details order_refs all_or_nothing', 4,
    'SETOF purse.receipt'),
+  ('grant_credit', 'user_id amount idem_key asset details category priority starts_at expires_at', 3, 'purse.receipt'),
+  ('revoke_credit', 'user_id credit_id amount idem_key claw_back details', 4, 'purse.receipt'),
+  ('finish_order', 'user_id order_id amount idem_key details', 4, 'purse.receipt'),
+  ('pay_order', 'user_id to_user_ids amounts idem_key body_hash asset details order_ref', 5, 'purse.receipt'),
+  ('refund_payment', 'user_id order_id to_user_ids amounts idem_key details', 5, 'purse.receipt'),
+  ('purse.allow_overdraft', 'user_id amount asset', 2, 'SETOF purse.wallets'),
   ('get_wallet', 'user_id asset', 1, 'SETOF purse.wallets'),
   ('lock_wallet', 'user_id asset', 1, 'SETOF purse.wallets'),
   ('purse.open_wallet', 'user_id asset', 1, 'SETOF purse.wallets'),
@@ -36,8 +42,8 @@ SELECT is_empty($$SELECT name FROM signature JOIN pg_proc p ON p.oid = name::reg
 SELECT enum_has_labels('purse', 'status',
   ARRAY['ok', 'insufficient_funds', 'unknown_wallet', 'wallet_frozen', 'duplicate_order', 'unknown_order',
         'exceeds_order', 'wrong_order_state', 'unknown_recipient', 'key_conflict', 'stale_version', 'busy',
-        'batch_aborted'],
-  'purse.status has the thirteen statuses');
+        'batch_aborted', 'unknown_credit'],
+  'purse.status has the fourteen statuses');
 
 SELECT is((SELECT string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum)
            FROM pg_attribute WHERE attrelid = 'purse.receipt'::regclass),

@@ -77,6 +77,28 @@ BEGIN
                 FROM purse.credits WHERE user_id = who GROUP BY 1) AS by_year);
 END $$;
 
+-- 'paid 100, promo 30': what a user's grants have left, by category. '-' stands for no category.
+CREATE FUNCTION test.granted(who text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT coalesce(string_agg(label || ' ' || points, ', ' ORDER BY label COLLATE "C"), '')
+          FROM (SELECT coalesce(category, '-') AS label, sum(remaining) AS points
+                FROM purse.grants WHERE user_id = who AND remaining > 0 GROUP BY 1) AS by_category);
+END $$;
+
+-- 'plain -5, promo -30, repayment paid -5, repayment plain 5': the allocations of the entry that spent a key.
+CREATE FUNCTION test.parts(key text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  who text;
+  entry bigint;
+BEGIN
+  SELECT user_id, id INTO STRICT who, entry FROM purse.journal WHERE idem_key = key;
+  RETURN (SELECT coalesce(string_agg(CASE WHEN repaid THEN 'repayment ' ELSE '' END || label || ' ' || points,
+                                     ', ' ORDER BY repaid, label COLLATE "C"), '')
+          FROM (SELECT kind::text = 'repayment' AS repaid, sum(delta) AS points,
+                       CASE WHEN credit_id IS NULL THEN 'plain' ELSE coalesce(category, '-') END AS label
+                FROM purse.allocations WHERE user_id = who AND entry_id = entry GROUP BY 1, 3) AS by_category);
+END $$;
+
 -- The id in the receipt of the call that spent a key.
 CREATE FUNCTION test.id_of(key text) RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN

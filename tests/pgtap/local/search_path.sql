@@ -67,13 +67,21 @@ SET LOCAL search_path = pg_temp, shadow, pg_catalog, public;
 :note frozen FROM purse.freeze_wallet('ann');
 :note frozen FROM purse.unfreeze_wallet('ann');
 :note purse.balance_at('ann', pg_catalog.clock_timestamp());
+:note status FROM grant_credit('ann', 10, 'grant', category => 'promo', priority => 1);
+:note status FROM grant_credit('ann', 10, 'pending', starts_at => '2101-06-01');
+:note available FROM purse.allow_overdraft('ann', 5);
+:note status FROM pay_order('ann', ARRAY['bob'], '{5}', 'pay', 'h');
+:note r.amount FROM purse.requests q, revoke_credit('ann', q.id, 99, 'revoke', true) r WHERE texteq(q.idem_key, 'grant');
+:note r.status FROM purse.requests q, refund_payment('ann', q.id, ARRAY['bob'], '{5}', 'pay-back') r WHERE texteq(q.idem_key, 'pay');
+:note r.balance FROM purse.requests q, finish_order('ann', q.id, 20, 'finish') r WHERE texteq(q.idem_key, 'hold-3');
 :note 'redacted' FROM purse.redact('ann');
 
 SET LOCAL search_path = public, test;
 DROP DOMAIN pg_temp.text, pg_temp.int8, pg_temp.timestamptz, pg_temp.jsonb;
 RESET ROLE;
 SELECT is((SELECT string_agg(got, ' ' ORDER BY n) FROM seen),
-          'ok ok ok 0 ok duplicate_order ok ok ok ok ok ok 119 ok ok insufficient_funds ok 105 true false 105 redacted',
+          'ok ok ok 0 ok duplicate_order ok ok ok ok ok ok 119 ok ok insufficient_funds ok 105 true false 105 '
+          'ok ok 120 ok 10 ok 85 redacted',
           'every verb works as usual under a search_path full of shadows');
 SELECT is((SELECT details ->> 'role' FROM purse.journal WHERE idem_key = 'adjust'), 'purse_test_admin',
           'an adjustment records the caller''s role, not the definer''s');

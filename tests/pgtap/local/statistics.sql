@@ -17,6 +17,16 @@ SELECT set_eq($$SELECT concat_ws(' ', verb, status, calls, replays) FROM purse.s
                     'place_orders unknown_wallet 1 0', 'adjust_wallet ok 1 0', 'hold_order ok 1 0'],
               'calls are counted by function and status, with their replays, and survive a rollback');
 
+CALL given($$SELECT purse.open_wallet('bob'), hold_order('ann', 1, 'estimate', 'h'); SELECT purse.reset_stats();
+             SELECT grant_credit('ann', 10, 'grant') FROM generate_series(1, 2);
+             SELECT revoke_credit('ann', id_of('grant'), 1, 'revoke'), revoke_credit('ann', 987654321, 1, 'no-credit');
+             SELECT finish_order('ann', id_of('estimate'), 2, 'finish'), pay_order('ann', ARRAY['bob'], '{2}', 'pay', 'h');
+             SELECT refund_payment('ann', id_of('pay'), ARRAY['bob'], '{1}', 'pay-back')$$);
+SELECT set_eq($$SELECT concat_ws(' ', verb, status, calls, replays) FROM purse.stats WHERE calls > 0$$,
+              ARRAY['grant_credit ok 2 1', 'revoke_credit ok 1 0', 'revoke_credit unknown_credit 1 0', 'finish_order ok 1 0',
+                    'pay_order ok 1 0', 'refund_payment ok 1 0'],
+              'so are grants, revocations, finished orders and payments, which count once for all their wallets');
+
 CALL given($$SELECT purse.open_wallet(who) FROM unnest('{few,edge,rush}'::text[]) AS who;
              SELECT purse.reset_stats()$$);
 SELECT is_empty('SELECT * FROM purse.stats WHERE calls > 0', 'reset_stats clears the counts');

@@ -13,7 +13,7 @@ CROSS JOIN purse.clock
 CROSS JOIN LATERAL (
   SELECT sum(d.delta)::bigint AS delta, sum(d.released)::bigint AS released FROM purse.due_entry d
   WHERE d.user_id = w.user_id AND d.asset = w.asset AND d.created_at <= now) due
-WHERE least(w.credit_expires_at, w.next_hold_expiry)
+WHERE least(w.credit_expires_at, w.purse_next_expiry, w.purse_next_start, w.next_hold_expiry)
       BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
 
 COMMENT ON VIEW purse.due_total IS 'Internal: the sums of purse.due_entry for each wallet that has any.';
@@ -26,7 +26,7 @@ CREATE OR REPLACE VIEW purse.wallets AS
 SELECT w.user_id, w.asset,
        w.balance + coalesce(due.delta, 0) AS balance,
        w.held - coalesce(due.released, 0) AS held,
-       w.balance + coalesce(due.delta, 0) - (w.held - coalesce(due.released, 0))
+       w.balance + coalesce(due.delta, 0) - (w.held - coalesce(due.released, 0)) + coalesce(w.purse_overdraft, 0)
          AS available,
        w.version, w.frozen, purse.is_hot(w.user_id, w.asset) AS hot
 FROM purse.wallet w
@@ -42,6 +42,14 @@ COMMENT ON COLUMN purse.wallets.version IS 'The number of its journal entries. P
 COMMENT ON COLUMN purse.wallets.frozen IS 'Whether orders, holds, payments, captures and outgoing transfers are declined.';
 COMMENT ON COLUMN purse.wallets.hot IS 'Whether its calls have lately been contended. False without preloading.';
 
+CREATE OR REPLACE VIEW purse.overdrafts AS
+SELECT user_id, asset, purse_overdraft AS overdraft FROM purse.wallet WHERE purse_overdraft > 0;
+
+COMMENT ON VIEW purse.overdrafts IS 'The wallets that may spend below zero.';
+COMMENT ON COLUMN purse.overdrafts.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.overdrafts.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.overdrafts.overdraft IS 'How far below zero, as purse.allow_overdraft set it.';
+
 CREATE OR REPLACE VIEW purse.credits AS
 SELECT free.id, w.user_id, w.asset, free.remaining, free.expires_at
 FROM purse.wallet w
@@ -51,7 +59,7 @@ CROSS JOIN LATERAL (
   WHERE c.user_id = w.user_id AND c.asset = w.asset
     AND c.free_at <= now AND now < c.expires_at AND c.expires_at < 'infinity'
   GROUP BY c.expires_at, c.id) free
-WHERE w.expiring > 0 OR w.held > 0;
+WHERE w.expiring > 0 OR w.held > 0 OR w.purse_pending > 0;
 
 COMMENT ON VIEW purse.credits IS 'Points that will expire and are free to spend now.';
 COMMENT ON COLUMN purse.credits.id IS 'The entry that brought them: the id in purse.grants.';
@@ -74,3 +82,33 @@ COMMENT ON COLUMN purse.returned_total.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.returned_total.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.returned_total.serial IS 'The grant''s number within its wallet.';
 COMMENT ON COLUMN purse.returned_total.remaining IS 'What lapsed holds gave back to it.';
+
+CREATE OR REPLACE VIEW purse.grants AS
+SELECT r.id, r.user_id, r.asset, r.category, r.priority::integer AS priority, r.amount,
+       CASE WHEN r.expires_at <= now THEN 0
+            ELSE r.pending + coalesce(w.credit_remaining, later.remaining, 0) + coalesce(back.remaining, 0)
+       END AS remaining,
+       CASE WHEN r.expires_at <= now THEN 'expired' WHEN now < r.starts_at THEN 'pending' ELSE 'active' END AS state,
+       r.starts_at, nullif(r.expires_at, 'infinity') AS expires_at
+FROM purse.credit_record r
+LEFT JOIN purse.wallet w
+  ON w.user_id = r.user_id AND w.asset = r.asset AND w.credit_id = r.id AND coalesce(w.purse_credit_serial, 0) = r.serial
+LEFT JOIN purse.later_credit later
+  ON later.user_id = r.user_id AND later.asset = r.asset AND later.expires_at = r.expires_at AND later.id = r.id
+  AND later.purse_serial = r.serial
+LEFT JOIN purse.returned_total back
+  ON back.user_id = r.user_id AND back.asset = r.asset AND back.id = r.id AND back.serial = r.serial
+CROSS JOIN purse.clock
+WHERE r.expires_at IS NOT NULL;
+
+COMMENT ON VIEW purse.grants IS 'Points with terms, used up or not, as of now.';
+COMMENT ON COLUMN purse.grants.id IS 'The id in the receipt, or the transfer_in entry, which may bring several grants.';
+COMMENT ON COLUMN purse.grants.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.grants.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.grants.category IS 'The caller''s label, or NULL.';
+COMMENT ON COLUMN purse.grants.priority IS '0 to 100. The lowest is spent first.';
+COMMENT ON COLUMN purse.grants.amount IS 'What was granted.';
+COMMENT ON COLUMN purse.grants.remaining IS 'What is free or pending; not what is on hold.';
+COMMENT ON COLUMN purse.grants.state IS 'pending, active or expired, by its dates alone.';
+COMMENT ON COLUMN purse.grants.starts_at IS 'When the points began to count, or will.';
+COMMENT ON COLUMN purse.grants.expires_at IS 'When they expire. NULL for never.';

@@ -71,6 +71,59 @@ COMMENT ON COLUMN purse.orders.details IS 'As passed, until redacted.';
 COMMENT ON COLUMN purse.orders.created_at IS 'When it was placed or held.';
 COMMENT ON COLUMN purse.orders.expires_at IS 'When the hold lapses, or would have. NULL if never held.';
 
+-- An entry makes up to two moves: its own, and a repayment, whose total is 0. Each lists its grants, and the rest of
+-- its total is plain. A hold lists grants too, but moves nothing.
+CREATE OR REPLACE VIEW purse.entry_part AS
+SELECT * FROM (
+  SELECT e.id AS entry_id, e.user_id, e.asset, move.kind, e.order_id, part.credit_id, coalesce(part.serial, 0) AS serial,
+         CASE WHEN part.credit_id IS NOT NULL THEN move.sign * part.amount
+              WHEN move.ids IS NULL THEN move.total
+              ELSE (move.total - move.sign * (SELECT coalesce(sum(n), 0) FROM unnest(move.amounts) AS n))::bigint
+         END AS delta,
+         e.created_at, coalesce(e.credit_ids, e.purse_repaid_ids) IS NOT NULL AS names_grants
+  FROM purse.entry e
+  JOIN unnest('{false, true}'::boolean[]) AS repays
+    ON CASE WHEN repays THEN e.purse_repaid_ids IS NOT NULL ELSE e.delta <> 0 END
+  CROSS JOIN LATERAL (
+    SELECT CASE WHEN repays THEN 'repayment' ELSE e.kind END AS kind,
+           CASE WHEN repays THEN 0 ELSE e.delta END AS total,
+           CASE WHEN repays OR e.delta < 0 THEN -1 ELSE 1 END AS sign,
+           CASE WHEN repays THEN e.purse_repaid_ids ELSE e.credit_ids END AS ids,
+           CASE WHEN repays THEN e.purse_repaid_serials ELSE e.purse_serials END AS serials,
+           CASE WHEN repays THEN e.purse_repaid_amounts ELSE e.credit_amounts END AS amounts) move
+  CROSS JOIN LATERAL (
+    SELECT unnest(array_append(move.ids, NULL)), unnest(move.serials), unnest(move.amounts)
+  ) AS part (credit_id, serial, amount)) p
+WHERE delta <> 0;
+
+COMMENT ON VIEW purse.entry_part IS 'Internal: purse.allocations, with each grant''s serial in place of its category.';
+COMMENT ON COLUMN purse.entry_part.entry_id IS 'The entry.';
+COMMENT ON COLUMN purse.entry_part.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.entry_part.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.entry_part.kind IS 'The entry''s kind, or repayment.';
+COMMENT ON COLUMN purse.entry_part.order_id IS 'The entry''s order.';
+COMMENT ON COLUMN purse.entry_part.credit_id IS 'The entry that brought the grant; NULL for plain points.';
+COMMENT ON COLUMN purse.entry_part.serial IS 'The grant''s number within its wallet; 0 for plain points and for version 0.1.0''s.';
+COMMENT ON COLUMN purse.entry_part.delta IS 'The change to those points.';
+COMMENT ON COLUMN purse.entry_part.created_at IS 'The entry''s date.';
+COMMENT ON COLUMN purse.entry_part.names_grants IS 'Whether the entry lists any grant. A test of it skips the others early.';
+
+CREATE OR REPLACE VIEW purse.allocations AS
+SELECT p.entry_id, p.user_id, p.asset, p.kind, p.order_id, p.credit_id, r.category, p.delta, p.created_at
+FROM purse.entry_part p
+LEFT JOIN purse.credit_record r ON r.user_id = p.user_id AND r.id = p.credit_id AND r.serial = p.serial;
+
+COMMENT ON VIEW purse.allocations IS 'Each journal entry''s delta, split into the grants and plain points that it moved.';
+COMMENT ON COLUMN purse.allocations.entry_id IS 'The id in purse.journal.';
+COMMENT ON COLUMN purse.allocations.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.allocations.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.allocations.kind IS 'The entry''s kind, or repayment where a grant''s points cover debt.';
+COMMENT ON COLUMN purse.allocations.order_id IS 'The order that the entry belongs to.';
+COMMENT ON COLUMN purse.allocations.credit_id IS 'The id in purse.grants. NULL for plain points and debt.';
+COMMENT ON COLUMN purse.allocations.category IS 'That grant''s category.';
+COMMENT ON COLUMN purse.allocations.delta IS 'Never 0. An entry''s rows add up to its delta.';
+COMMENT ON COLUMN purse.allocations.created_at IS 'The entry''s date.';
+
 CREATE OR REPLACE VIEW purse.requests AS
 SELECT idem_key, verb, user_id, asset, receipt_amount AS amount, status::purse.status AS status,
        CASE WHEN status = 'duplicate_order' THEN order_id

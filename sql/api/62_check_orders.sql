@@ -43,6 +43,26 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.check_orders IS 'Internal: each held or refunded order against its entries.';
 
+CREATE OR REPLACE FUNCTION purse.check_payees()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  SELECT r.user_id, r.asset, format('returned: order %s', r.order_id), sum(r.refunded), sum(r.recorded)
+  FROM (
+    SELECT e.user_id, e.asset, e.order_id, part.payee, part.amount AS refunded, 0::bigint AS recorded, false AS kept
+    FROM purse.entry e CROSS JOIN unnest(e.purse_payees, e.purse_parts) AS part (payee, amount)
+    WHERE e.kind = 'payment_refund'
+    UNION ALL
+    SELECT o.user_id, o.asset, o.id, part.payee, 0, coalesce(part.amount, 0), true
+    FROM purse.order_state o JOIN purse.entry e ON e.user_id = o.user_id AND e.id = o.id
+    CROSS JOIN unnest(e.purse_payees, o.purse_returned) AS part (payee, amount)
+    WHERE e.kind = 'payment') r
+  GROUP BY r.user_id, r.asset, r.order_id, r.payee
+  HAVING bool_or(r.kept) AND sum(r.refunded) <> sum(r.recorded);
+END $$;
+COMMENT ON FUNCTION purse.check_payees IS 'Internal: what each payee is recorded to have returned against the payment''s refunds.';
+
 CREATE OR REPLACE FUNCTION purse.check_transfers()
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -63,3 +83,24 @@ BEGIN
   HAVING sum(h.sent) <> sum(h.received);
 END $$;
 COMMENT ON FUNCTION purse.check_transfers IS 'Internal: what each transfer took against what it gave.';
+
+CREATE OR REPLACE FUNCTION purse.check_payments()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  -- The payer's entry has a row for each payee, to be met by that payee's entry, and one for its own delta.
+  RETURN QUERY
+  SELECT h.payer, h.asset, format('%s: entry %s', h.kind, h.payer_entry), sum(h.expected), sum(h.actual)
+  FROM (
+    SELECT e.asset, e.kind, coalesce(e.counterparty, e.user_id) AS payer, coalesce(e.source_id, e.id) AS payer_entry,
+           side.user_id, side.part * CASE e.kind WHEN 'payment' THEN 1 ELSE -1 END AS expected,
+           coalesce(side.delta, 0) AS actual
+    FROM purse.entry e
+    CROSS JOIN unnest(e.user_id || e.purse_payees,
+                      (SELECT coalesce(-sum(n), 0) FROM unnest(e.purse_parts) AS n) || e.purse_parts::numeric[],
+                      ARRAY[e.delta]) AS side (user_id, part, delta)
+    WHERE e.kind IN ('payment', 'payment_refund') AND e.created_at >= (SELECT j.since FROM purse.whole_journal j)) h
+  GROUP BY h.kind, h.payer_entry, h.payer, h.user_id, h.asset
+  HAVING sum(h.expected) <> sum(h.actual);
+END $$;
+COMMENT ON FUNCTION purse.check_payments IS 'Internal: the parts of each payment and of each refund of one against what the wallets moved.';

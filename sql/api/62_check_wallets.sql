@@ -66,18 +66,74 @@ RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual 
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN QUERY
-  WITH wallet AS NOT MATERIALIZED (
+  WITH wrong AS MATERIALIZED (
     SELECT coalesce(w.user_id, c.user_id) AS user_id, coalesce(w.asset, c.asset) AS asset, w.expiring,
-           w.balance - w.held AS available, coalesce(w.credit_remaining, 0) + coalesce(c.total, 0) AS total
+           coalesce(w.credit_remaining, 0) + coalesce(c.total, 0) AS total, c.first_expiry,
+           least(w.credit_expires_at, w.purse_next_expiry) AS next_expiry
     FROM purse.wallet w
     FULL JOIN (
-      SELECT l.user_id, l.asset, sum(l.remaining) AS total FROM purse.later_credit l GROUP BY l.user_id, l.asset
-    ) c ON c.user_id = w.user_id AND c.asset = w.asset),
-  wrong AS MATERIALIZED (
-    SELECT * FROM wallet x WHERE x.expiring IS DISTINCT FROM x.total OR x.total > x.available)
+      SELECT l.user_id, l.asset, sum(l.remaining) AS total, min(l.expires_at) AS first_expiry
+      FROM purse.later_credit l GROUP BY l.user_id, l.asset
+    ) c ON c.user_id = w.user_id AND c.asset = w.asset
+    WHERE w.expiring IS DISTINCT FROM coalesce(w.credit_remaining, 0) + coalesce(c.total, 0)
+       OR c.first_expiry < least(w.credit_expires_at, w.purse_next_expiry, 'infinity'))
   SELECT x.user_id, x.asset, 'expiring', x.total, x.expiring::numeric
   FROM wrong x WHERE x.expiring IS DISTINCT FROM x.total
   UNION ALL
-  SELECT x.user_id, x.asset, 'credits_exceed_balance', x.available, x.total FROM wrong x WHERE x.total > x.available;
+  SELECT x.user_id, x.asset, 'next_expiry', extract(epoch FROM x.first_expiry), extract(epoch FROM x.next_expiry)
+  FROM wrong x WHERE x.first_expiry < coalesce(x.next_expiry, 'infinity');
+
+  RETURN QUERY
+  SELECT w.user_id, w.asset, 'spending_order', 0::numeric, count(*)::numeric
+  FROM purse.wallet w JOIN purse.later_credit l ON l.user_id = w.user_id AND l.asset = w.asset
+  WHERE w.credit_id IS NULL
+     OR (l.purse_priority, l.expires_at, l.purse_serial, l.id)
+        <= (coalesce(w.purse_credit_priority, 50), w.credit_expires_at, coalesce(w.purse_credit_serial, 0), w.credit_id)
+  GROUP BY w.user_id, w.asset;
 END $$;
-COMMENT ON FUNCTION purse.check_credits IS 'Internal: each wallet''s expiring credits against its balance.';
+COMMENT ON FUNCTION purse.check_credits IS 'Internal: each wallet''s summary of its free grants against the grants.';
+
+CREATE OR REPLACE FUNCTION purse.check_pending()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  WITH wrong AS MATERIALIZED (
+    SELECT coalesce(w.user_id, p.user_id) AS user_id, coalesce(w.asset, p.asset) AS asset,
+           coalesce(w.purse_pending, 0) AS pending, coalesce(p.total, 0) AS total, p.first_start, w.purse_next_start
+    FROM purse.wallet w
+    FULL JOIN (
+      SELECT r.user_id, r.asset, sum(r.pending) AS total, min(r.starts_at) AS first_start
+      FROM purse.credit_record r WHERE r.pending > 0 GROUP BY r.user_id, r.asset
+    ) p ON p.user_id = w.user_id AND p.asset = w.asset
+    WHERE coalesce(w.purse_pending, 0) <> coalesce(p.total, 0)
+       OR p.first_start < coalesce(w.purse_next_start, 'infinity'))
+  SELECT x.user_id, x.asset, 'pending', x.total, x.pending::numeric FROM wrong x WHERE x.pending <> x.total
+  UNION ALL
+  SELECT x.user_id, x.asset, 'next_start', extract(epoch FROM x.first_start), extract(epoch FROM x.purse_next_start)
+  FROM wrong x WHERE x.first_start < coalesce(x.purse_next_start, 'infinity');
+END $$;
+COMMENT ON FUNCTION purse.check_pending IS 'Internal: each wallet''s pending points against its grants.';
+
+CREATE OR REPLACE FUNCTION purse.check_debt()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  SELECT w.user_id, w.asset, 'shortfall', greatest(w.held::numeric - w.balance, 0), coalesce(w.purse_shortfall, 0)::numeric
+  FROM purse.wallet w WHERE coalesce(w.purse_shortfall, 0) <> greatest(w.held::numeric - w.balance, 0);
+
+  -- Every verb repays debt from free grants, so a wallet has both only if time wrote its last entry.
+  RETURN QUERY
+  SELECT w.user_id, w.asset, 'credits_exceed_balance', w.balance - coalesce(h.total, 0), w.expiring::numeric
+  FROM purse.wallet w
+  LEFT JOIN (
+    SELECT o.user_id, o.asset, sum(part.amount) AS total
+    FROM purse.order_state o CROSS JOIN unnest(o.credit_amounts) AS part (amount)
+    WHERE o.state = 'held' GROUP BY o.user_id, o.asset
+  ) h ON h.user_id = w.user_id AND h.asset = w.asset
+  JOIN purse.entry last ON last.user_id = w.user_id AND last.asset = w.asset AND last.version = w.version
+  WHERE w.expiring > greatest(w.balance - coalesce(h.total, 0), 0)
+    AND (last.idem_key IS NOT NULL OR last.counterparty IS NOT NULL);
+END $$;
+COMMENT ON FUNCTION purse.check_debt IS 'Internal: each wallet''s debt against its balance and its free grants.';

@@ -14,14 +14,21 @@ BEGIN
   RETURN QUERY SELECT * FROM purse.check_journal();
   RETURN QUERY SELECT * FROM purse.check_holds();
   RETURN QUERY SELECT * FROM purse.check_credits();
+  RETURN QUERY SELECT * FROM purse.check_pending();
+  RETURN QUERY SELECT * FROM purse.check_debt();
+  RETURN QUERY SELECT * FROM purse.check_grants();
+  RETURN QUERY SELECT * FROM purse.check_revocations();
   RETURN QUERY SELECT * FROM purse.check_orders();
+  RETURN QUERY SELECT * FROM purse.check_payees();
 
   -- Shards have no snapshot in common, so there a transfer or payment can be caught between its commits. Report
   -- only those that are still lopsided at a second look.
-  suspects := ARRAY(SELECT t.problem FROM purse.check_transfers() t);
+  suspects := ARRAY(SELECT t.problem FROM purse.check_transfers() t
+                    UNION ALL SELECT p.problem FROM purse.check_payments() p);
   IF cardinality(suspects) > 0 THEN
     PERFORM pg_sleep(0.25);
     RETURN QUERY SELECT * FROM purse.check_transfers() t WHERE t.problem IN (SELECT unnest(suspects));
+    RETURN QUERY SELECT * FROM purse.check_payments() p WHERE p.problem IN (SELECT unnest(suspects));
   END IF;
 END $$;
 COMMENT ON FUNCTION purse.reconcile IS

@@ -7,3 +7,4 @@ CREATE INDEX entry_time ON purse.entry USING brin (created_at) WITH (pages_per_r
 ALTER TABLE purse.entry SET (autovacuum_vacuum_insert_scale_factor = 0, autovacuum_vacuum_insert_threshold = 50000);
 
 CREATE INDEX entry_order_ref ON purse.entry (order_ref) WHERE order_ref IS NOT NULL;
+CREATE INDEX credit_record_clawed ON purse.credit_record (user_id, id, serial) WHERE clawed > 0;

@@ -18,21 +18,7 @@ CALL given($$
          hold_order('lapsed', 10, 'l3', 'h', '1 microsecond')$$);
 SELECT is_empty('SELECT * FROM purse.reconcile()', 'sound books have no problem, even with an expiry still to book');
 
-ALTER TABLE purse.entry DISABLE TRIGGER append_only, DISABLE TRIGGER never_deleted;
-
--- What reconcile says after the damage, which is then undone.
-CREATE FUNCTION test.problems_after(damage text) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-  problems text;
-BEGIN
-  EXECUTE damage;
-  SELECT string_agg(format('%s %s %s/%s', user_id, split_part(problem, ':', 1), expected, actual), ', '
-                    ORDER BY user_id, problem COLLATE "C", expected DESC)
-  INTO problems FROM purse.reconcile();
-  RAISE SQLSTATE 'TEST0';
-EXCEPTION WHEN SQLSTATE 'TEST0' THEN
-  RETURN problems;
-END $$;
+\ir ../lib/damage.sql
 
 SELECT is(problems_after(damage), expected, promise) FROM (VALUES
   ($$UPDATE purse.wallet SET balance = 71 WHERE user_id = 'plain'$$,
@@ -50,6 +36,8 @@ SELECT is(problems_after(damage), expected, promise) FROM (VALUES
   ($$UPDATE purse.entry SET delta = 9223372036854775807 WHERE idem_key IN ('p2', 'p3')$$,
    'plain balance 18446744073709551714/70, plain running_balance 0/-27670116110564327461',
    'damage too large for a bigint'),
+  ($$UPDATE purse.entry SET kind = 'novel' WHERE idem_key = 'p2'$$,
+   'plain unknown_kind 0/1', 'an entry of a kind that the reports do not know'),
   ($$UPDATE purse.wallet SET held = 29 WHERE user_id = 'holder'$$,
    'holder held 30/29', 'held that differs from the open holds'),
   ($$DELETE FROM purse.order_state WHERE id = id_of('open')$$,
@@ -60,9 +48,9 @@ SELECT is(problems_after(damage), expected, promise) FROM (VALUES
      UPDATE purse.wallet SET next_hold_expiry = NULL WHERE user_id = 'holder'$$,
    'holder next_hold_expiry 1000.000000/', 'a hold that would never expire'),
   ($$UPDATE purse.later_credit SET remaining = 19$$,
-   'saver expiring 29/30', 'credits that differ from the wallet''s count of them'),
+   'saver expiring 29/30, saver grant 20/19', 'credits that differ from the wallet''s count of them'),
   ($$UPDATE purse.wallet SET credit_remaining = 11, expiring = 31 WHERE user_id = 'saver'$$,
-   'saver credits_exceed_balance 30/31', 'more expiring points than points'),
+   'saver credits_exceed_balance 30/31, saver grant 10/11, saver grant_exceeded 10/11', 'more expiring points than points'),
   ($$UPDATE purse.order_state SET refunded = 0 WHERE id = id_of('returned')$$,
    'returner refunded 25/0', 'a refund that its order has forgotten'),
   ($$UPDATE purse.order_state SET amount = 50 WHERE id = id_of('returned')$$,

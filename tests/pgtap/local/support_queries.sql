@@ -26,7 +26,7 @@ CALL given($$
     FROM generate_series(1, 20000) n GROUP BY n / 5000) b, place_orders(users, amounts, keys, keys, order_refs => refs)$$);
 SELECT clock_timestamp() AS recently \gset
 CALL given($$SELECT hold_order(7, 5, 'open', 'h'), place_order(7, 5, 'latest', 'h')$$);
-ANALYZE purse.wallet, purse.entry, purse.order_state, customer;
+ANALYZE purse.wallet, purse.entry, purse.order_state, purse.credit_record, customer;
 SET LOCAL max_parallel_workers_per_gather = 0;
 
 SELECT id_of('order-6') AS order_id \gset
@@ -37,15 +37,20 @@ FROM (VALUES
    $$SELECT w.* FROM customer c JOIN purse.wallets w ON w.user_id = c.id WHERE email = '7@example.com'$$),
   ('a customer''s credits', 1, 20,
    $$SELECT w.* FROM customer c JOIN purse.credits w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('a customer''s grants', 1, 20,
+   $$SELECT w.* FROM customer c JOIN purse.grants w ON w.user_id = c.id WHERE email = '7@example.com'$$),
   ('a customer''s orders', 13, 200,
    $$SELECT w.* FROM customer c JOIN purse.orders w ON w.user_id = c.id WHERE email = '7@example.com'$$),
   ('an order by its ref', 1, 20, $$SELECT * FROM purse.orders WHERE order_ref = 'ref-50'$$),
   ('an order by its key', 1, 20, $$SELECT * FROM purse.orders WHERE idem_key = 'order-50'$$),
   ('one order''s entries', 1, 50, format($$SELECT * FROM purse.journal WHERE user_id = '7' AND order_id = %s$$, :order_id)),
   ('the last orders', 10, 100, 'SELECT * FROM purse.orders ORDER BY id DESC LIMIT 10'),
+  ('one order''s allocations', 1, 50,
+   format($$SELECT * FROM purse.allocations WHERE user_id = '7' AND order_id = %s$$, :order_id)),
   ('open holds', 1, 20, $$SELECT * FROM purse.orders WHERE state = 'held'$$),
   ('recent entries', 2, 4000, format('SELECT * FROM purse.journal WHERE created_at > %L', :'recently')),
   ('recent orders', 2, 4000, format('SELECT * FROM purse.orders WHERE created_at > %L', :'recently')),
+  ('recent allocations', 1, 6000, format('SELECT * FROM purse.allocations WHERE created_at > %L', :'recently')),
   ('a settlement after all of it', 1, 6000, $$SELECT * FROM purse.settlement(current_date + 2, current_date + 2)$$)
 ) AS cases (what, answers, most, query);
 

@@ -1,0 +1,72 @@
+-- The checks of purse.reconcile on each grant and revoked credit.
+
+CREATE OR REPLACE FUNCTION purse.check_grants()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  -- A grant of version 0.1.0 has the serial 0, and entries that do not name it. One that started before the cut may
+  -- have lost entries.
+  RETURN QUERY
+  WITH summed AS NOT MATERIALIZED (
+    SELECT g.user_id, g.asset, g.id, g.serial, sum(g.allocated) AS allocated, sum(g.lost) AS lost, sum(g.kept) AS kept
+    FROM (
+      SELECT p.user_id, p.asset, p.credit_id AS id, p.serial, p.delta AS allocated,
+             CASE p.kind WHEN 'expiry' THEN -p.delta ELSE 0 END AS lost, 0::bigint AS kept
+      FROM purse.entry_part p WHERE p.names_grants AND p.serial > 0
+      UNION ALL
+      SELECT c.user_id, c.asset, c.id, c.serial, 0, 0, c.remaining FROM purse.booked_credit c WHERE c.serial > 0
+      UNION ALL
+      SELECT o.user_id, o.asset, part.id, part.serial, 0, 0, part.amount
+      FROM purse.order_state o CROSS JOIN unnest(o.credit_ids, o.purse_serials, o.credit_amounts) AS part (id, serial, amount)
+      WHERE o.state = 'held' AND part.serial > 0) g
+    GROUP BY g.user_id, g.asset, g.id, g.serial),
+  compared AS NOT MATERIALIZED (
+    SELECT coalesce(r.user_id, s.user_id) AS user_id, coalesce(r.asset, s.asset) AS asset, coalesce(r.id, s.id) AS id,
+           coalesce(s.allocated, 0) AS allocated, coalesce(s.kept, 0) AS kept, coalesce(s.lost, 0) AS lost,
+           coalesce(r.expired, 0) AS expired, r.amount, r.pending, r.amount - r.revoked AS unrevoked,
+           r.pending > 0 OR s.id IS NULL AS unstarted,
+           coalesce(s.kept, 0) + r.pending + r.expired AS accounted,
+           r.serial > 0 AND r.starts_at >= (SELECT j.since FROM purse.whole_journal j) AS whole
+    FROM purse.credit_record r
+    FULL JOIN summed s ON s.user_id = r.user_id AND s.asset = r.asset AND s.id = r.id AND s.serial = r.serial),
+  wrong AS MATERIALIZED (
+    SELECT * FROM compared c
+    WHERE c.amount IS NULL OR c.accounted > c.amount
+       OR c.whole AND (c.allocated <> c.kept OR c.lost <> c.expired OR c.unstarted AND c.pending <> c.unrevoked))
+  SELECT x.user_id, x.asset, format('%s: credit %s', c.problem, x.id), c.expected, c.actual
+  FROM wrong x CROSS JOIN LATERAL (VALUES
+    ('grant_missing', 1, 0, x.amount IS NULL),
+    ('grant_exceeded', x.amount::numeric, x.accounted, x.accounted > x.amount),
+    ('grant', x.allocated, x.kept, x.whole AND x.allocated <> x.kept),
+    ('unstarted', x.unrevoked, x.pending, x.whole AND x.unstarted AND x.pending <> x.unrevoked),
+    ('expired', x.lost, x.expired, x.whole AND x.lost <> x.expired)
+  ) AS c (problem, expected, actual, found)
+  WHERE c.found;
+END $$;
+COMMENT ON FUNCTION purse.check_grants IS 'Internal: what each grant has free, held and expired against its allocations.';
+
+CREATE OR REPLACE FUNCTION purse.check_revocations()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  WITH compared AS NOT MATERIALIZED (
+    SELECT coalesce(r.user_id, j.user_id) AS user_id, coalesce(r.asset, j.asset) AS asset, coalesce(r.id, j.id) AS id,
+           coalesce(j.taken, 0) AS taken, coalesce(r.revoked, 0) AS revoked, r.clawed, r.amount,
+           coalesce(r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k) AS whole
+    FROM purse.credit_record r
+    FULL JOIN (
+      SELECT e.user_id, e.asset, e.purse_credit_id AS id, sum(e.receipt_amount) AS taken
+      FROM purse.entry e WHERE e.kind = 'revocation' GROUP BY e.user_id, e.asset, e.purse_credit_id
+    ) j ON j.user_id = r.user_id AND j.asset = r.asset AND j.id = r.id),
+  wrong AS MATERIALIZED (
+    SELECT * FROM compared c WHERE c.whole AND c.taken <> c.revoked OR c.revoked > c.amount OR c.clawed > c.revoked)
+  SELECT x.user_id, x.asset, format('%s: credit %s', c.problem, x.id), c.expected, c.actual
+  FROM wrong x CROSS JOIN LATERAL (VALUES
+    ('revoked', x.taken, x.revoked::numeric, x.whole AND x.taken <> x.revoked),
+    ('revocations_exceed_credit', x.amount, x.revoked, x.revoked > x.amount),
+    ('clawed', x.revoked, x.clawed, x.clawed > x.revoked)
+  ) AS c (problem, expected, actual, found)
+  WHERE c.found;
+END $$;
+COMMENT ON FUNCTION purse.check_revocations IS 'Internal: what each credit has had revoked against its entries.';

@@ -33,7 +33,24 @@ SELECT is(expiring('bob') || ' ' || wallet('bob'), '2101:8 2102:10 balance=18 he
           'then lasting points, then the soonest-expiring');
 CALL given($$SELECT purse.adjust_wallet('bob', 5, 'a4', 'why')$$);
 SELECT is(expiring('bob'), '2101:8 2102:10', 'added points never expire');
-CALL given($$SELECT purse.adjust_wallet('bob', -5, 'a5', 'why', credit_id => id_of('cy'))$$);
-SELECT is(expiring('cy'), '2101:10', 'a credit_id cannot reach into another wallet');
+
+CALL given($$SELECT credit_wallet('bob', 10, 'miles', 'miles'), place_order('bob', 1, 'order', 'h');
+             SELECT transfer_funds('bob', 'ann', 1, 'out'), refund_order('bob', id_of('order'), 'refund')$$);
+SELECT is(said(purse.adjust_wallet('bob', -5, what, 'why', credit_id => id)), 'unknown_credit -5',
+          format('%s is no credit_id for an adjustment', what))
+FROM (VALUES ('a made-up id', 99999999), ('0', 0), ('another user''s credit', id_of('cy')),
+             ('a credit of another asset', id_of('miles')), ('an order', id_of('order')), ('a refund', id_of('refund')),
+             ('an outgoing transfer', id_of('out')), ('an adjustment', id_of('a4'))) AS stranger (what, id);
+SELECT is(wallet('bob') || ' ' || expiring('cy'), 'balance=22 held=0 available=22 v11 2101:10', 'and none moves a point');
+
+CALL given($$SELECT transfer_funds('cy', 'bob', 10, 'in');
+             SELECT grant_credit('bob', 10, 'pending', category => 'pending', starts_at => '2101-06-01')$$);
+SELECT id AS incoming FROM purse.journal WHERE user_id = 'bob' AND kind = 'transfer_in' \gset
+SELECT is(status(purse.adjust_wallet('bob', -2, 'a5', 'why', credit_id => :incoming)), 'ok', 'an incoming transfer is one');
+SELECT same_rows($$SELECT credit_id, delta FROM purse.allocations WHERE user_id = 'bob' AND entry_id = id_of('a5')$$,
+                 format('VALUES (%s, -2)', :incoming), 'and its points go first');
+SELECT is(status(purse.adjust_wallet('bob', -1, 'name-' || key, 'why', credit_id => id_of(key))) || ' ' || parts('name-' || key),
+          'ok plain -1', format('a credit that is %s is known, and gives way to plain points', what))
+FROM (VALUES ('plain', 'plain'), ('late', 'used up'), ('pending', 'pending')) AS credit (key, what);
 
 \ir ../lib/finish.sql

@@ -30,4 +30,15 @@ SELECT ok(NOT (SELECT frozen FROM purse.unfreeze_wallet('ann')), 'unfreezing giv
 SELECT ok(NOT (SELECT frozen FROM purse.unfreeze_wallet('ann')), 'unfreezing is safe to repeat');
 SELECT is(said(place_order('ann', 1, 'thawed', 'h')), 'ok 1 balance=99 available=99 v9', 'orders go through again');
 
+CALL given($$SELECT pay_order('ann', ARRAY['bob'], '{5}', 'bought', 'h'), hold_order('ann', 5, 'estimate', 'h');
+             SELECT purse.freeze_wallet('ann')$$);
+SELECT is(status(pay_order('ann', ARRAY['bob'], '{1}', 'pay', 'h')), 'wallet_frozen', 'a frozen wallet makes no payment');
+SELECT is(status(pay_order('bob', ARRAY['ann'], '{5}', 'sold', 'h')), 'ok', 'but receives one');
+SELECT is(status(refund_payment('ann', id_of('bought'), ARRAY['bob'], '{5}', 'back-in')), 'ok', 'a payment is refunded to it');
+SELECT is(status(refund_payment('bob', id_of('sold'), ARRAY['ann'], '{5}', 'back-out')), 'ok', 'and from it');
+SELECT is(status(grant_credit('ann', 9, 'grant')), 'ok', 'a grant comes in');
+SELECT is(said(revoke_credit('ann', id_of('grant'), 9, 'revoke')), 'ok 9 balance=99 available=94 v16', 'and can be revoked');
+SELECT is(said(finish_order('ann', id_of('estimate'), 100, 'finish')), 'ok 100 balance=-1 available=-1 v17',
+          'work that is done is billed');
+
 \ir ../lib/finish.sql

@@ -36,6 +36,8 @@ SELECT is(who_may('SELECT * FROM ' || what), 'The App, boss', 'app and admin: ' 
   $$place_order(1, 1, 'k', 'h')$$, $$place_orders(ARRAY[1], '{1}', '{k}', '{h}')$$, $$credit_wallet(1, 1, 'k')$$,
   $$refund_order(1, 1, 'k')$$, $$hold_order(1, 1, 'k', 'h')$$, $$capture_order(1, 1, 'k')$$, $$void_order(1, 1, 'k')$$,
   $$transfer_funds(1, 2, 1, 'k')$$, 'lock_wallet(1)', 'purse.open_wallet(2)',
+  $$grant_credit(1, 1, 'k')$$, $$revoke_credit(1, 1, 1, 'k')$$, $$finish_order(1, 1, 1, 'k')$$,
+  $$pay_order(1, ARRAY[2], '{1}', 'k', 'h')$$, $$refund_payment(1, 1, ARRAY[2], '{1}', 'k')$$,
   $$purse.require_ok(credit_wallet(1, 1, 'k'))$$, $$purse.body_hash('{}')$$,
   $$purse.acquire_lease('{a}')$$, $$purse.renew_lease(1, '1 s')$$, 'purse.release_lease(1)', 'purse.pin_lease(1)',
   $$purse.subscribe('new')$$, $$purse.unsubscribe('mail')$$, $$purse.poll_events('mail')$$,
@@ -43,7 +45,8 @@ SELECT is(who_may('SELECT * FROM ' || what), 'The App, boss', 'app and admin: ' 
 
 SELECT is(who_may('SELECT * FROM ' || what), 'clerk, The App, boss', 'reader, app and admin: ' || what)
 FROM unnest(ARRAY['get_wallet(1)', 'purse.balance_at(1, now())',
-  'purse.wallets', 'purse.orders', 'purse.journal', 'purse.credits', 'purse.requests']) AS what;
+  'purse.wallets', 'purse.orders', 'purse.journal', 'purse.credits', 'purse.requests',
+  'purse.grants', 'purse.allocations', 'purse.overdrafts']) AS what;
 
 SELECT is(who_may('SELECT * FROM ' || what), 'clerk, watcher, boss', 'reader, monitor and admin: ' || what)
 FROM unnest(ARRAY['purse.reconcile()', $$purse.settlement('2020-01-01', '2020-01-01')$$]) AS what;
@@ -53,7 +56,7 @@ SELECT is(who_may('SELECT * FROM ' || what), 'watcher, boss', 'monitor and admin
 
 SELECT is(who_may('SELECT * FROM ' || what), 'boss', 'admin alone: ' || what) FROM unnest(ARRAY[
   'purse.freeze_wallet(1)', 'purse.unfreeze_wallet(1)', $$purse.adjust_wallet(1, 1, 'k', 'why')$$, 'purse.redact(1)',
-  'purse.reset_stats()', 'purse.cutover_script()', $$purse.grant_access('stranger', 'app')$$,
+  'purse.allow_overdraft(1, 1)', 'purse.reset_stats()', 'purse.cutover_script()', $$purse.grant_access('stranger', 'app')$$,
   $$purse.revoke_access('stranger')$$, 'purse.entry', 'purse.entry_id']) AS what;
 
 -- Each of the reader's views, behind a view of the user's own that is all the stranger is granted.

@@ -35,4 +35,12 @@ RESET session_replication_role;
 
 SELECT is(wallet('ann'), 'balance=91 held=20 available=71 v4', 'the wallet is as it was');
 
+CALL given($$SELECT credit_wallet(who, 1, who), purse.allow_overdraft(who, 10) FROM unnest('{owes,repaid}'::text[]) who;
+             SELECT place_order(who, 11, who || '-order', 'h') FROM unnest('{owes,repaid}'::text[]) who;
+             SELECT credit_wallet('repaid', 10, 'repay'), purse.allow_overdraft('repaid', 0)$$);
+SELECT throws_ok(format('UPDATE purse.wallet SET balance = %s WHERE user_id = %L', balance, who), '23514', NULL, promise)
+FROM (VALUES ('ann', -1, 'one wallet''s debt does not let another be overdrawn'),
+             ('owes', -11, 'a debt cannot be deepened'),
+             ('repaid', -1, 'a wallet that has repaid its debt is guarded again')) AS overdrawn (who, balance, promise);
+
 \ir ../lib/finish.sql

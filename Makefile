@@ -1,5 +1,6 @@
 # The front door. `make && make install` builds and installs the extension for the PostgreSQL that PG_CONFIG
-# names, and needs only a compiler and the server headers. docs/development.md describes the other targets.
+# names, and needs only a compiler and the server headers. `make sql-edition` needs neither.
+# docs/development.md describes the other targets.
 
 PG_CONFIG ?= pg_config
 
@@ -18,13 +19,17 @@ version = $(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" extension/pg_pur
 DIST_DIR ?= .
 
 .NOTPARALLEL:
-.PHONY: all install uninstall clean dist demo psql coffee-shop bench lint \
+.PHONY: all install uninstall sql-edition clean dist demo psql coffee-shop bench lint \
 	test test-full test-versions test-valgrind test-citus
 
 all install uninstall:
 	@mkdir -p $(extension_build)
 	@$(MAKE) --no-print-directory -C $(extension_build) -f ../../scripts/extension.mk \
 		PG_CONFIG='$(pg_config_path)' DESTDIR='$(abspath $(DESTDIR))' version=$(version) $@
+
+sql-edition:
+	@mkdir -p build
+	scripts/join-sql edition $(version) >build/pg_purse.sql.new && mv build/pg_purse.sql.new build/pg_purse.sql
 
 clean:
 	rm -rf build pg_purse-*.zip

@@ -2,7 +2,7 @@
 # Throwaway PostgreSQL servers for tests, demos and benchmarks.
 #
 #   source scripts/lib/cluster.sh
-#   cluster_create main                     # init, start, CREATE EXTENSION
+#   cluster_create main                     # init, start, install pg_purse
 #   cluster_sql main "SELECT 1"
 #   cluster_standby replica main && cluster_start replica
 #
@@ -10,6 +10,8 @@
 # trap, which stops every server and removes the folder; add clean-up of your own with at_exit. Servers run from
 # a private copy of PostgreSQL, as "nobody" when the caller is root. They listen on loopback, with the superuser
 # and the database "postgres". All state is in files, so the functions also work inside $(...).
+#
+# With EDITION=sql the servers lack the extension's files, and databases get the SQL edition instead.
 
 PURSE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
@@ -75,13 +77,13 @@ install_extension() (
 )
 
 # cluster_stage [PG_CONFIG]: build the extension, install it in a private copy of that PostgreSQL, and print the
-# folder of the copy's programs.
+# folder of the copy's programs. For the SQL edition the copy stays as it is.
 cluster_stage() {
   local pg_config=${1:-$PG_CONFIG} root bin
-  root=$CLUSTER_ROOT/.postgres-$(cksum <<<"$pg_config" | cut -d' ' -f1)
+  root=$CLUSTER_ROOT/.$EDITION-$(cksum <<<"$pg_config" | cut -d' ' -f1)
   if [[ ! -e $root/programs ]]; then
     bin=$(copy_postgres "$pg_config" "$root") || return
-    install_extension "$PURSE_ROOT" "$pg_config" "$root" || return
+    [[ $EDITION == sql ]] || install_extension "$PURSE_ROOT" "$pg_config" "$root" || return
     echo "$bin" >"$root/programs"
   fi
   cat "$root/programs"
@@ -112,7 +114,8 @@ cluster_initdb() {
   quietly as_server_user "$2/initdb" -D "$(cluster_dir "$1")" -U postgres -A trust -E UTF8 --locale=C.UTF-8 \
     --data-checksums --no-sync "${@:3}" || return
   cluster_config "$1" "listen_addresses = '127.0.0.1'" "unix_socket_directories = '$CLUSTER_ROOT'" \
-    "shared_preload_libraries = 'pg_purse'" "timezone = 'UTC'" "log_timezone = 'UTC'"
+    "timezone = 'UTC'" "log_timezone = 'UTC'"
+  [[ $EDITION == sql ]] || cluster_config "$1" "shared_preload_libraries = 'pg_purse'"
   cluster_adopt "$1" "$2"
 }
 
@@ -170,9 +173,36 @@ cluster_true() {
   [[ $(cluster_sql "$@" 2>/dev/null) == t ]]
 }
 
-# cluster_create NAME [CONFIG_LINE...]: a running server with the extension created in the database "postgres".
+# sql_edition_file: print the path of the SQL edition as it is in the source tree now.
+sql_edition_file() {
+  local file=$CLUSTER_ROOT/pg_purse.sql
+  [[ -s $file ]] || "$PURSE_ROOT/scripts/join-sql" edition "$(purse_version)" >"$file" || return
+  echo "$file"
+}
+
+purse_version() { sed -n "s/^default_version *= *'\(.*\)'/\1/p" "$PURSE_ROOT/extension/pg_purse.control"; }
+
+# cluster_give NAME DATABASE: hand the database to the role "purse_owner", who is no superuser.
+cluster_give() {
+  cluster_true "$1" "SELECT true FROM pg_roles WHERE rolname = 'purse_owner'" ||
+    cluster_sql "$1" "CREATE ROLE purse_owner LOGIN" || return
+  cluster_sql "$1" "ALTER DATABASE \"$2\" OWNER TO purse_owner"
+}
+
+# cluster_install NAME [DATABASE]: install $EDITION there. The SQL edition is installed by the database's owner.
+cluster_install() {
+  local database=${2:-postgres} file
+  if [[ $EDITION == sql ]]; then
+    file=$(sql_edition_file) && cluster_give "$1" "$database" &&
+      cluster_psql "$1" -d "$database" -U purse_owner -f "$file"
+  else
+    cluster_sql "$1" "CREATE EXTENSION pg_purse" "$database"
+  fi
+}
+
+# cluster_create NAME [CONFIG_LINE...]: a running server with pg_purse installed in the database "postgres".
 cluster_create() {
-  cluster_init "$1" && cluster_config "$@" && cluster_start "$1" && cluster_sql "$1" "CREATE EXTENSION pg_purse"
+  cluster_init "$1" && cluster_config "$@" && cluster_start "$1" && cluster_install "$1"
 }
 
 # cluster_backup NAME SOURCE [PG_BASEBACKUP_OPTION...]: make a stopped server from a base backup of SOURCE.
@@ -223,6 +253,11 @@ cluster_cleanup() {
   exit "$status"
 }
 
+export EDITION=${EDITION:-extension}
+if [[ $EDITION != extension && $EDITION != sql ]]; then
+  echo "EDITION must be extension or sql, not $EDITION" >&2
+  exit 2
+fi
 need_postgres || exit
 for cluster_variable in $(compgen -e -X '!PG[A-Z]*'); do unset "$cluster_variable"; done
 

@@ -1,4 +1,4 @@
--- The statistics in shared memory; see extension/pg/stats.h.
+-- The statistics in shared memory; see extension/stats/stats.h.
 
 CREATE OR REPLACE FUNCTION purse.local_contention(
   OUT user_id text, OUT asset text, OUT hot boolean, OUT calls bigint, OUT contended bigint,
@@ -7,32 +7,9 @@ CREATE OR REPLACE FUNCTION purse.local_contention(
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'purse_local_contention' LANGUAGE c;
 COMMENT ON FUNCTION purse.local_contention IS 'Internal: this server''s rows of purse.contention.';
 
-CREATE OR REPLACE VIEW purse.contention AS SELECT * FROM purse.local_contention();
-
-COMMENT ON VIEW purse.contention IS 'The tracked wallets of this database. Needs shared_preload_libraries.';
-COMMENT ON COLUMN purse.contention.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.contention.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.contention.hot IS 'Set above purse.hot_threshold; cleared at half of it, or after an idle minute.';
-COMMENT ON COLUMN purse.contention.calls IS 'Calls since the wallet was first tracked.';
-COMMENT ON COLUMN purse.contention.contended IS 'Those that waited, or got busy or stale_version.';
-COMMENT ON COLUMN purse.contention.contention_rate IS 'The contended share of the last minute''s calls, 0 to 1.';
-COMMENT ON COLUMN purse.contention.waiting IS 'Connections that are waiting for it now.';
-COMMENT ON COLUMN purse.contention.busy IS 'Calls that got busy.';
-COMMENT ON COLUMN purse.contention.stale IS 'Calls that got stale_version.';
-COMMENT ON COLUMN purse.contention.wait_ms_total IS 'The sum of all waits for it.';
-COMMENT ON COLUMN purse.contention.wait_ms_max IS 'The longest wait for it.';
-
 CREATE OR REPLACE FUNCTION purse.local_stats(OUT verb text, OUT status purse.status, OUT calls bigint, OUT replays bigint)
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'purse_local_stats' LANGUAGE c;
 COMMENT ON FUNCTION purse.local_stats IS 'Internal: this server''s rows of purse.stats.';
-
-CREATE OR REPLACE VIEW purse.stats AS SELECT * FROM purse.local_stats();
-
-COMMENT ON VIEW purse.stats IS 'This database''s calls by outcome, rolled back or not. Needs shared_preload_libraries.';
-COMMENT ON COLUMN purse.stats.verb IS 'The function''s name.';
-COMMENT ON COLUMN purse.stats.status IS 'How the calls ended.';
-COMMENT ON COLUMN purse.stats.calls IS 'How many, replays included. Each member of a batch is one.';
-COMMENT ON COLUMN purse.stats.replays IS 'How many of them were replays.';
 
 CREATE OR REPLACE FUNCTION purse.reset_stats() RETURNS void
 AS 'MODULE_PATHNAME', 'purse_reset_stats' LANGUAGE c;

@@ -49,7 +49,7 @@ for heading in "${headings[@]}"; do
   name=${heading,,}
   name=${name//[ -]/_}
   tap_note "$heading"
-  cluster_sql main "CREATE DATABASE $name" && cluster_sql main "CREATE EXTENSION pg_purse" "$name" || exit
+  cluster_sql main "CREATE DATABASE $name" && cluster_install main "$name" || exit
   cluster_use main "$name"
   mkdir "$CLUSTER_ROOT/$name" && cd "$CLUSTER_ROOT/$name" || exit
   extract_blocks "$heading"

@@ -1,12 +1,7 @@
 # A batch holds a wallet's row without its place in the queue. If its transaction later joined that
 # queue, it would wait behind a call that is waiting for the row.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

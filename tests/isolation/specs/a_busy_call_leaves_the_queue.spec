@@ -1,12 +1,7 @@
 # A call that waits its way to the head of the queue and then times out on the row must let the queue go, or it would
 # block a free wallet until its own transaction ends.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup { DO $$ BEGIN PERFORM credit_wallet('ann', 100, 'ann'); END $$; }
 
 session batch

@@ -1,12 +1,7 @@
 # A key that has committed is answered at once, however contended its wallet is. A key that has not
 # committed is busy, which says nothing about the other attempt.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

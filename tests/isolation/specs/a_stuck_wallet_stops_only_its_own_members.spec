@@ -1,12 +1,7 @@
 # In a batch, a wallet held elsewhere beyond purse.lock_wait makes its own members busy and no others.
 # Its committed keys still replay. With all_or_nothing, busy is a failure like any other.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

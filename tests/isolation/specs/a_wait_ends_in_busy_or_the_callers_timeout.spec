@@ -3,12 +3,7 @@
 #
 # (*) makes a step show as waiting whether or not its time ran out before the tester looked.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

@@ -1,12 +1,7 @@
 # Single calls on one wallet are served first come, first served, and with purse.max_waiters already
 # waiting the next is busy at once. The balances in the receipts show the order of service.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

@@ -1,12 +1,7 @@
 # Above READ COMMITTED, a call never answers from a snapshot that another transaction has overtaken:
 # a decline would spend its key on stale figures. At READ COMMITTED the same steps see the change.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

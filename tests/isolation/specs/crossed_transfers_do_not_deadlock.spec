@@ -1,12 +1,7 @@
 # Ann pays Bob while Bob pays Ann. A third transaction holds one wallet until both have started: if
 # each took its sender first, they would then deadlock.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

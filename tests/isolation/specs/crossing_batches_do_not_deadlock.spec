@@ -2,12 +2,7 @@
 # the middle one until both have started: taken in the callers' order, each would by then hold what
 # the other needs.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

@@ -1,12 +1,7 @@
 # Concurrent calls with one key: one decides, and the other waits, then replays or conflicts, or
 # decides if the first rolled back. Above READ COMMITTED a key that commits meanwhile raises 40001.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

@@ -1,6 +1,6 @@
 # Every entry that commits after subscribe returns is offered, and waiting for that holds up no other order.
 
-setup    { DROP EXTENSION pg_purse; CREATE EXTENSION pg_purse; }
+setup    { CALL fresh_books(); }
 
 session slow
 step snapshot    { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM purse.wallets; }

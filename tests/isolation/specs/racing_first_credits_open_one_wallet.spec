@@ -1,11 +1,6 @@
 # Two calls race to open one wallet. Both credits count, in one wallet.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 
 session a
 setup { SET purse.lock_wait = '10min'; }

@@ -1,11 +1,6 @@
 # Calls that race to settle one order: refunds never exceed it, a hold ends once, a ref is paid once.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

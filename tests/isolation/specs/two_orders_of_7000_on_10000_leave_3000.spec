@@ -1,12 +1,7 @@
 # Two orders race for one wallet. The second waits for the first. At READ COMMITTED it then sees
 # the new balance; above that it raises 40001, and its retry sees the new balance.
 
-setup
-{
-  SET client_min_messages = warning;
-  DROP EXTENSION IF EXISTS pg_purse CASCADE;
-  CREATE EXTENSION pg_purse;
-}
+setup { CALL fresh_books(); }
 setup
 {
   DO $$ BEGIN

@@ -19,7 +19,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   allowed constant text[] := purse.level_names(level);
   grantee constant regrole := purse.checked_role(role);
-  verb_schema constant regnamespace := (SELECT x.extnamespace FROM pg_extension x WHERE x.extname = 'pg_purse');
+  verb_schema constant regnamespace := purse.verb_schema();
   object record;
 BEGIN
   IF allowed IS NULL THEN
@@ -53,7 +53,7 @@ DECLARE
   object record;
   givers text;
 BEGIN
-  IF leaver = (SELECT x.extowner FROM pg_extension x WHERE x.extname = 'pg_purse') THEN
+  IF leaver = purse.owner() THEN
     RAISE invalid_parameter_value USING MESSAGE = format('role %s owns pg_purse, and cannot lose access', to_json(role));
   END IF;
   -- Every object, since a grant on a column does not show in the table's list.
@@ -81,7 +81,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     JOIN pg_class c ON c.oid = CASE WHEN o.kind IN ('TABLE', 'SEQUENCE') THEN o.identity::regclass END
     WHERE c.relkind <> 'v' OR pg_relation_is_updatable(c.oid, true) <> 0)
   SELECT r.label, string_agg(s.identity, ', ' ORDER BY s.identity)
-  FROM (SELECT rolname, quote_ident(rolname) FROM pg_roles WHERE NOT rolsuper AND rolname !~ '^pg_'
+  FROM (SELECT rolname, quote_ident(rolname) FROM pg_roles
+        WHERE NOT rolsuper AND rolname !~ '^pg_' AND oid <> purse.owner()
         UNION ALL
         SELECT 'public', 'PUBLIC') r (name, label)
   CROSS JOIN stored s
@@ -91,4 +92,5 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
          OR has_any_column_privilege(r.name, s.oid, 'INSERT, UPDATE') END
   GROUP BY r.label ORDER BY r.label
 $$;
-COMMENT ON FUNCTION purse.table_writers IS 'Internal: the roles, superusers apart, that can change the books without a verb.';
+COMMENT ON FUNCTION purse.table_writers IS
+  'Internal: the roles, superusers and the owner apart, that can change the books without a verb.';

@@ -20,22 +20,20 @@ COMMENT ON FUNCTION purse.resume_from IS
 -- The tokens of released leases are in no row, so only the old database knows how far the sequence has got.
 CREATE OR REPLACE FUNCTION purse.cutover_script() RETURNS SETOF text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  extension constant pg_extension := (SELECT x FROM pg_extension x WHERE x.extname = 'pg_purse');
 BEGIN
   RETURN NEXT format('SELECT purse.resume_from(%s, %s, %s);',
                      (SELECT coalesce(sum(w.version), 0) FROM purse.wallet w),
                      (SELECT s.last_value FROM purse.entry_id s), (SELECT s.last_value FROM purse.lease_token s));
-  -- purse.grant_access also opens the verbs' schema, which is the user's and not among the extension's objects.
+  -- purse.grant_access also opens the verbs' schema, which is the user's and not among pg_purse's objects.
   RETURN QUERY
   SELECT format('GRANT %s ON %s %s TO %s%s;', a.privilege_type, o.kind, o.identity,
                 CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END,
                 CASE WHEN a.is_grantable THEN ' WITH GRANT OPTION' END)
   FROM (SELECT own.kind, own.identity, own.acl FROM purse.own_objects() own
         UNION ALL
-        SELECT 'SCHEMA', n.oid::regnamespace::text, n.nspacl FROM pg_namespace n WHERE n.oid = extension.extnamespace) o
+        SELECT 'SCHEMA', n.oid::regnamespace::text, n.nspacl FROM pg_namespace n WHERE n.oid = purse.verb_schema()) o
   CROSS JOIN aclexplode(o.acl) a
-  WHERE a.grantee NOT IN (a.grantor, extension.extowner) AND a.privilege_type <> 'CREATE'
+  WHERE a.grantee NOT IN (a.grantor, purse.owner()) AND a.privilege_type <> 'CREATE'
   ORDER BY 1;
 END $$;
 COMMENT ON FUNCTION purse.cutover_script IS

@@ -1,0 +1,30 @@
+-- What is installed, and where. The extension reads these facts from pg_extension; here install.in fills them in.
+
+CREATE OR REPLACE FUNCTION purse.version() RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE RETURN '@this_version@';
+COMMENT ON FUNCTION purse.version IS 'The version of pg_purse in this database. It changes when a later file is run.';
+
+CREATE OR REPLACE FUNCTION purse.verb_schema() RETURNS regnamespace
+LANGUAGE sql STABLE RETURN '@extschema@'::regnamespace;
+COMMENT ON FUNCTION purse.verb_schema IS 'Internal: the schema that has the verbs.';
+
+CREATE OR REPLACE FUNCTION purse.owner() RETURNS regrole
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT n.nspowner::regrole FROM pg_namespace n WHERE n.nspname = 'purse'
+$$;
+COMMENT ON FUNCTION purse.owner IS 'Internal: the role that owns pg_purse.';
+
+-- The verbs share their schema, and perhaps their names, with the user's functions.
+CREATE OR REPLACE FUNCTION purse.members() RETURNS TABLE (catalog regclass, id oid)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT d.classid::regclass, d.objid FROM pg_depend d
+  WHERE d.refclassid = 'pg_namespace'::regclass AND d.refobjid = 'purse'::regnamespace AND d.deptype = 'n'
+  UNION
+  SELECT 'pg_namespace', 'purse'::regnamespace
+  UNION
+  SELECT 'pg_proc', p.oid FROM pg_proc p
+  WHERE p.proname = ANY (purse.level_names('admin')::name[]) AND p.pronamespace = purse.verb_schema()
+    AND p.proowner = purse.owner() AND p.prorettype IN ('purse.receipt'::regtype, 'purse.wallets'::regtype)
+    AND p.proargtypes[0] IN ('anycompatible'::regtype, 'anycompatiblearray'::regtype)
+$$;
+COMMENT ON FUNCTION purse.members IS 'Internal: pg_purse''s objects: the schema purse, all that is in it, and the verbs.';

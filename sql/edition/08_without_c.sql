@@ -1,0 +1,42 @@
+-- What only the extension has: the statistics, which need shared memory, and Citus.
+
+CREATE OR REPLACE FUNCTION purse.require_extension(feature text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RAISE object_not_in_prerequisite_state USING
+    MESSAGE = format('the SQL edition of pg_purse has no %s', feature), HINT = 'That needs the pg_purse extension.';
+END $$;
+COMMENT ON FUNCTION purse.require_extension IS 'Internal: raises an error that names what this edition lacks.';
+
+CREATE OR REPLACE FUNCTION purse.is_hot(user_id text, asset text) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE RETURN false;
+COMMENT ON FUNCTION purse.is_hot(text, text) IS 'Internal: the hot column of purse.wallets.';
+
+CREATE OR REPLACE FUNCTION purse.local_contention(
+  OUT user_id text, OUT asset text, OUT hot boolean, OUT calls bigint, OUT contended bigint,
+  OUT contention_rate double precision, OUT waiting integer, OUT busy bigint, OUT stale bigint,
+  OUT wait_ms_total double precision, OUT wait_ms_max double precision)
+RETURNS SETOF record LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM purse.require_extension('statistics');
+END $$;
+COMMENT ON FUNCTION purse.local_contention IS 'Internal: makes purse.contention raise an error.';
+
+CREATE OR REPLACE FUNCTION purse.local_stats(OUT verb text, OUT status purse.status, OUT calls bigint, OUT replays bigint)
+RETURNS SETOF record LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM purse.require_extension('statistics');
+END $$;
+COMMENT ON FUNCTION purse.local_stats IS 'Internal: makes purse.stats raise an error.';
+
+CREATE OR REPLACE FUNCTION purse.reset_stats() RETURNS void
+LANGUAGE sql BEGIN ATOMIC END;
+COMMENT ON FUNCTION purse.reset_stats IS 'Does nothing, as the SQL edition has no statistics.';
+
+CREATE OR REPLACE FUNCTION purse.distribute() RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp RETURN purse.require_extension('sharding');
+COMMENT ON FUNCTION purse.distribute IS 'Raises an error, as the SQL edition does not run on Citus.';
+
+CREATE OR REPLACE FUNCTION purse.is_distributed() RETURNS boolean
+LANGUAGE sql STABLE RETURN false;
+COMMENT ON FUNCTION purse.is_distributed IS 'Internal: false, as the SQL edition does not run on Citus.';

@@ -5,6 +5,7 @@
 #include "stats/contention.h"
 #include "stats/stats.h"
 #include "storage/catalog.h"
+#include "storage/marks.h"
 
 extern "C" {
 #include "storage/ipc.h"
@@ -37,6 +38,7 @@ void attach_memory() {
 void load() {
   define_settings();
   watch_tables();
+  watch_marks();
   watch_queues();
   watch_commits();
   if (!process_shared_preload_libraries_in_progress) return;

@@ -1,6 +1,7 @@
 #include "storage/sql_store.h"
 
 #include "server/wait.h"
+#include "storage/marks.h"
 
 extern "C" {
 #include "commands/sequence.h"
@@ -42,6 +43,12 @@ const Vector<std::size_t>& claim_order(const Deque<Entry>& entries) {
 std::size_t count_keys(const Deque<Entry>& entries) {
   return std::count_if(entries.begin(), entries.end(),
                        [](const Entry& entry) { return entry.request != nullptr; });
+}
+
+Time SqlStore::now() {
+  static Statement clock{"SELECT purse.now()"};
+  if (!current_marks(catalog_).sandbox) return GetCurrentTimestamp();
+  return run(clock, {}, Sees::latest).row(0).integer(0);
 }
 
 Id SqlStore::next_id() { return nextval_internal(catalog_.entry_id, false); }

@@ -13,7 +13,7 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   explicit SqlStore(const Catalog& catalog) : catalog_(catalog) {}
 
   // sql_store.cpp: wallets, keys and entries.
-  Time now() override { return GetCurrentTimestamp(); }
+  Time now() override;
   std::size_t most_due() override { return 1000; }
   bool keys_are_per_user() override { return false; }
   Id next_id() override;

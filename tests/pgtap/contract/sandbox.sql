@@ -38,4 +38,15 @@ SELECT is(said(hold_order('ann', 5, 'hold', 'h', order_ref => 'A')), 'ok 5 balan
           'keys and refs are free again');
 SELECT lives_ok($$SELECT purse.advance_clock('1 s')$$, 'and the database is still a sandbox');
 
+CALL given($$SELECT purse.advance_clock('400 days');
+             SELECT credit_wallet('bob', 10, 'day', expires_at => purse.now() + interval '1 day');
+             SELECT credit_wallet('bob', 1, 'plain')$$);
+SELECT is(rows_of($$SELECT round(extract(epoch FROM created_at - now()) / 86400) FROM purse.requests WHERE idem_key = 'day'$$),
+          '{(400)}', 'the verbs date their entries by the sandbox''s clock');
+SELECT refuses($$credit_wallet('bob', 1, 'past', expires_at => clock_timestamp() + interval '399 days')$$, 'expires_at',
+               'and refuse a date that it has passed');
+CALL given($$SELECT purse.advance_clock('25 hours')$$);
+SELECT is(rows_of($$SELECT balance FROM get_wallet('bob')$$), '{(1)}', 'get_wallet sees an expiry by it');
+SELECT is(said(place_order('bob', 2, 'late', 'h')), 'insufficient_funds 2 balance=1 available=1 v2', 'and so does an order');
+
 \ir ../lib/finish.sql

@@ -17,31 +17,40 @@ extern "C" {
 namespace purse::pg {
 namespace {
 
-// As in sql/schema/50_leases.sql.
-enum Column : AttrNumber { kToken = 1, kAcquiredAt, kExpiresAt, kNameCount, kName };
-
-Datum column_of(HeapTuple tuple, Column column, Relation table) {
-  bool null = false;
-  const Datum value = heap_getattr(tuple, column, RelationGetDescr(table), &null);
-  if (null) elog(ERROR, "column %d of purse.lease is null", column);
-  return value;
+// Locks the table before it looks the columns up. The lock also keeps VACUUM FULL from moving the rows.
+Relation open_leases(LOCKMODE mode) {
+  Relation table = table_open(find_relation(LeaseTable::table.name()), mode);
+  LeaseTable::table.bind();
+  return table;
 }
 
-void find_rows(const char* index, Column column, Oid equals, Datum value, LeaseRows& rows) {
-  Relation table = table_open(find_relation("lease"), AccessShareLock);
+AttrNumber number_of(std::size_t column) {
+  return static_cast<AttrNumber>(LeaseTable::table.place(column) + 1);
+}
+
+LeaseRow row_from(HeapTuple tuple, Relation table) {
+  const auto value = [&](std::size_t column) {
+    bool null = false;
+    const Datum datum = heap_getattr(tuple, number_of(column), RelationGetDescr(table), &null);
+    if (null) elog(ERROR, "purse.lease.%s is null", LeaseTable::kColumns.at(column).name);
+    return datum;
+  };
+  return {tuple->t_self,
+          DatumGetInt64(value(LeaseTable::token)),
+          DatumGetTimestampTz(value(LeaseTable::acquired_at)),
+          DatumGetTimestampTz(value(LeaseTable::expires_at)),
+          static_cast<std::size_t>(DatumGetInt32(value(LeaseTable::name_count))),
+          text_view(value(LeaseTable::name))};
+}
+
+void find_rows(const char* index, std::size_t column, Oid equals, Datum value, LeaseRows& rows) {
+  Relation table = open_leases(AccessShareLock);
   ScanKeyData key;
-  ScanKeyInit(&key, column, BTEqualStrategyNumber, equals, value);
+  ScanKeyInit(&key, number_of(column), BTEqualStrategyNumber, equals, value);
   SysScanDesc scan = systable_beginscan(table, find_relation(index), true, SnapshotSelf, 1, &key);
-  while (HeapTuple found = systable_getnext(scan)) {
-    HeapTuple tuple = heap_copytuple(found);
-    rows.push_back({tuple->t_self, DatumGetInt64(column_of(tuple, kToken, table)),
-                    DatumGetTimestampTz(column_of(tuple, kAcquiredAt, table)),
-                    DatumGetTimestampTz(column_of(tuple, kExpiresAt, table)),
-                    static_cast<std::size_t>(DatumGetInt32(column_of(tuple, kNameCount, table))),
-                    text_view(column_of(tuple, kName, table))});
-  }
+  while (HeapTuple found = systable_getnext(scan)) rows.push_back(row_from(heap_copytuple(found), table));
   systable_endscan(scan);
-  table_close(table, NoLock);  // the lock keeps VACUUM FULL from moving the rows
+  table_close(table, NoLock);
 }
 
 void require_one_row(const Result& result) {
@@ -55,40 +64,45 @@ void require_one_row(const Result& result) {
 const LeaseRows& read_lease_rows(const LeaseNames& names) {
   auto& rows = make<LeaseRows>(lend_memory());
   for (const std::string_view name : names) {
-    find_rows("lease_pkey", kName, F_TEXTEQ, text_value(name).datum, rows);
+    find_rows("lease_pkey", LeaseTable::name, F_TEXTEQ, text_value(name).datum, rows);
   }
   return rows;
 }
 
 const LeaseRows& read_lease_rows(std::int64_t token) {
   auto& rows = make<LeaseRows>(lend_memory());
-  find_rows("lease_by_token", kToken, F_INT8EQ, Int64GetDatum(token), rows);
+  find_rows("lease_by_token", LeaseTable::token, F_INT8EQ, Int64GetDatum(token), rows);
   return rows;
 }
 
 // DELETE also reads the row, which SERIALIZABLE would count as a conflict with the last holder. So it is used
 // only for a table that has something which needs it, such as pg_repack's trigger.
 void delete_lease_rows(const LeaseRows& rows) {
-  static Statement remove{"DELETE FROM purse.lease WHERE name = $1"};
+  static TableStatement remove{LeaseTable::table, "DELETE FROM {table} WHERE {key}"};
   if (rows.empty()) return;
-  Relation table = table_open(find_relation("lease"), RowExclusiveLock);
+  Relation table = open_leases(RowExclusiveLock);
   if (table->trigdesc == nullptr && table->rd_rules == nullptr) {
     CheckCmdReplicaIdentity(table, CMD_DELETE);
     for (LeaseRow row : rows) simple_heap_delete(table, &row.place);
   } else {
-    for (const LeaseRow& row : rows) require_one_row(run(remove, {text_value(row.name)}, Sees::latest));
+    for (const LeaseRow& row : rows)
+      require_one_row(run(remove.statement(), {text_value(row.name)}, Sees::latest));
   }
   table_close(table, NoLock);
   CommandCounterIncrement();
 }
 
 void insert_lease(const LeaseNames& names, std::int64_t token, Time acquired_at, Time expires_at) {
-  static Statement insert{
-      "INSERT INTO purse.lease (token, acquired_at, expires_at, name_count, name)"
-      " VALUES ($1, $2, $3, $4, $5)"};
+  static TableStatement insert{LeaseTable::table, "INSERT INTO {table} ({names}) VALUES ({values})"};
+  table_close(open_leases(RowExclusiveLock), NoLock);
+  LeaseTable::Values row;
+  row[LeaseTable::token] = int_value(token);
+  row[LeaseTable::acquired_at] = time_value(acquired_at);
+  row[LeaseTable::expires_at] = time_value(expires_at);
+  row[LeaseTable::name_count] = int_value(names.size());
   for (const std::string_view name : names) {
-    require_one_row(run(insert, {int_value(token), time_value(acquired_at), time_value(expires_at),
-                                 int_value(names.size()), text_value(name)}));
+    row[LeaseTable::name] = text_value(name);
+    require_one_row(run(insert.statement(), row));
   }
 }
 

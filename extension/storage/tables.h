@@ -129,6 +129,14 @@ PURSE_TABLE(ConsumerTable, "consumer", CONSUMER_COLUMNS);
   COLUMN(created_at, TIMESTAMPTZOID)
 PURSE_TABLE(EventTable, "event", EVENT_COLUMNS);
 
+#define LEASE_COLUMNS(COLUMN)         \
+  COLUMN(name, TEXTOID, Role::key)    \
+  COLUMN(token, INT8OID)              \
+  COLUMN(acquired_at, TIMESTAMPTZOID) \
+  COLUMN(expires_at, TIMESTAMPTZOID)  \
+  COLUMN(name_count, INT4OID)
+PURSE_TABLE(LeaseTable, "lease", LEASE_COLUMNS);
+
 // Those that the verbs use.
 inline constexpr std::array kTables{
     &WalletTable::table, &EntryTable::table, &OrderStateTable::table, &OrderRefTable::table,

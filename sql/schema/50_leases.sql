@@ -1,5 +1,4 @@
--- Storage for leases. Only extension/pg/lease_rows.cpp writes here, under the locks that
--- extension/pg/lease_locks.h describes, and it finds the two indexes by name.
+-- Storage for leases. The extension finds the two indexes by name.
 
 CREATE SEQUENCE purse.lease_token AS bigint CACHE 1;
 COMMENT ON SEQUENCE purse.lease_token IS

@@ -5,6 +5,9 @@ SET client_min_messages = warning;
 SELECT * FROM no_plan();
 SELECT purse.reset_stats() \gset
 
+-- Columns are found by name, wherever they stand.
+ALTER TABLE purse.lease DROP COLUMN name_count, ADD COLUMN note bigint, ADD COLUMN name_count integer NOT NULL;
+
 SELECT purse.acquire_lease('{b,a,b}', ttl => '1 hour') AS first \gset
 SELECT results_eq('SELECT name COLLATE "default", token, expires_at - acquired_at FROM purse.leases ORDER BY 1',
   format($$VALUES ('a', %1$s::bigint, interval '1 hour'), ('b', %1$s, '1 hour')$$, :first),

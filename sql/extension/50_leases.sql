@@ -1,5 +1,5 @@
 -- Leases: named locks that outlive a transaction, with a time limit and a fencing token.
--- The functions are in extension/pg/leases.cpp.
+-- The functions are in extension/leases/leases.cpp.
 
 CREATE OR REPLACE FUNCTION purse.acquire_lease(
   names text[], wait interval DEFAULT '3 seconds', ttl interval DEFAULT '5 seconds')

@@ -35,9 +35,12 @@ bool is_sharded() {
          run(distributed, {oid_value(WalletTable::table)}, Sees::latest).count > 0;
 }
 
-bool has_rules() {
-  static Statement rules{"SELECT 1 FROM pg_rewrite WHERE ev_class IN ($1, $2)"};
-  return run(rules, {oid_value(WalletTable::table), oid_value(EntryTable::table)}, Sees::latest).count > 0;
+bool allows_on_conflict() {
+  static Statement obstacles{
+      "SELECT 1 FROM pg_rewrite WHERE ev_class IN ($1, $2)"
+      " UNION ALL SELECT 1 FROM pg_index WHERE indrelid = $1 AND NOT indimmediate"};
+  return run(obstacles, {oid_value(WalletTable::table), oid_value(EntryTable::table)}, Sees::latest).count ==
+         0;
 }
 
 bool has_index_expressions() {
@@ -111,7 +114,7 @@ void inspect() {
   catalog.wallet_key = require_key(WalletTable::table, "btree (user_id, asset)", "btree (asset, user_id)");
   require_key(EntryTable::table, "btree (idem_key)", "btree (idem_key, user_id)");
   catalog.sharded = is_sharded();
-  catalog.has_rules = has_rules();
+  catalog.allows_on_conflict = allows_on_conflict();
   catalog.has_index_expressions = has_index_expressions();
   const char* reason = what_needs_sql();
   const int length = pg_mbcliplen(reason, static_cast<int>(strlen(reason)), catalog.needs_sql.size() - 1);

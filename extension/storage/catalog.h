@@ -16,8 +16,8 @@ struct Catalog {
   Oid wallet_key = InvalidOid;
   // Distributed by Citus.
   bool sharded = false;
-  // INSERT ... ON CONFLICT refuses a table that has a rule.
-  bool has_rules = false;
+  // INSERT ... ON CONFLICT refuses a table that has a rule, or a deferrable constraint on its target.
+  bool allows_on_conflict = true;
   // An index of a DBA's on purse.wallet or purse.entry may call functions.
   bool has_index_expressions = false;
   // Why only SQL will do; empty if the tables are as shipped, but for plain indexes.

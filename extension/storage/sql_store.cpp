@@ -97,10 +97,10 @@ Found SqlStore::read_wallet(const WalletKey& key, Lock lock, StoredWallet& walle
 bool SqlStore::open_wallet(const WalletKey& key) {
 #define INSERT_WALLET "INSERT INTO purse.wallet (user_id, asset) VALUES ($1, $2)"
   static Statement if_new{INSERT_WALLET " ON CONFLICT (user_id, asset) DO NOTHING"};
-  static Statement with_rules{INSERT_WALLET};
+  static Statement plain{INSERT_WALLET};
   const std::array parameters{text_value(key.user_id), text_value(key.asset)};
-  if (!catalog_.has_rules) return run(if_new, parameters).count == 1;
-  return attempt([&] { run(with_rules, parameters); }, is_lost_opening);
+  if (catalog_.allows_on_conflict) return run(if_new, parameters).count == 1;
+  return attempt([&] { run(plain, parameters); }, is_lost_opening);
 }
 
 void SqlStore::unopen_wallet(const WalletKey& key) {
@@ -125,7 +125,8 @@ bool SqlStore::insert_entry(const Entry& entry) {
                                 INSERT_ENTRY " ON CONFLICT ON CONSTRAINT entry_key DO NOTHING"};
   static TableStatement plain{EntryTable::table, INSERT_ENTRY};
   const EntryTable::Values values = entry_values(entry);
-  if (entry.request != nullptr && !catalog_.has_rules) return run(if_free.statement(), values).count == 1;
+  if (entry.request != nullptr && catalog_.allows_on_conflict)
+    return run(if_free.statement(), values).count == 1;
 
   const auto insert = [&] {
     if (run(plain.statement(), values).count != 1)

@@ -31,6 +31,20 @@ SELECT string_agg(idem_key, ',' ORDER BY version) FROM purse.poll_events('mailer
 SQL
 )" "90 70 69 67 60 cy,kept,undone"
 
+tap_is "an order goes through after VACUUM has cut off the pages that undone ones wrote" "$(
+  cluster_psql main -v conninfo="$(cluster_conninfo main)" 2>&1 <<'SQL'
+\setenv OTHER_SESSION :conninfo
+BEGIN;
+SAVEPOINT many;
+SELECT count(place_order('cy', 0, 'undone-' || n, 'hash')) FROM generate_series(1, 1000) n \gset
+SELECT pg_relation_size('purse.wallet') AS grown \gset
+ROLLBACK TO many;
+\! psql -Xq -d "$OTHER_SESSION" -c 'VACUUM purse.wallet'
+SELECT pg_relation_size('purse.wallet') < :grown, status FROM place_order('cy', 0, 'after', 'hash');
+ROLLBACK;
+SQL
+)" "t|ok"
+
 cluster_psql main -o /dev/null <<'SQL'
 BEGIN; SELECT place_order('ann', 70, 'to-commit', 'hash'); PREPARE TRANSACTION 'ann';
 BEGIN; SELECT place_order('bob', 70, 'to-roll-back', 'hash'); PREPARE TRANSACTION 'bob';

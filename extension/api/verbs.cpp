@@ -230,9 +230,10 @@ PURSE_FUNCTION(adjust_wallet) {
 
 PURSE_FUNCTION(book_expiries) {
   require_writable("maintain");
-  auto& wallets = make<Vector<WalletKey>>(lend_memory());
-  wallets.push_back({read_name(argument(fcinfo, 0, "user_id")), read_asset(argument(fcinfo, 1, "asset"))});
-  PG_RETURN_BOOL(book_due(wallets).front() == Booked::all);
+  const Booked booked =
+      book_due({read_name(argument(fcinfo, 0, "user_id")), read_asset(argument(fcinfo, 1, "asset"))});
+  if (booked == Booked::some) PG_RETURN_NULL();
+  PG_RETURN_BOOL(booked == Booked::all);
 }
 
 }  // namespace purse::pg

@@ -211,16 +211,13 @@ const Vector<Receipt>& execute(Vector<Request>& requests, Batch batch) {
   return pipeline.receipts();
 }
 
-const Vector<Booked>& book_due(const Vector<WalletKey>& wallets) {
+Booked book_due(const WalletKey& wallet) {
   Memory& memory = lend_memory();
-  auto& pipeline = make<Pipeline>(memory, make<Vector<Request>>(memory),
-                                  wallets.size() == 1 ? Batch::no : Batch::ordinary);
+  auto& pipeline = make<Pipeline>(memory, make<Vector<Request>>(memory), Batch::no);
   pipeline.open();
-  for (const WalletKey& key : wallets) pipeline.add_wallet(key);
+  pipeline.add_wallet(wallet);
   finish(pipeline);
-  auto& answers = make<Vector<Booked>>(memory);
-  for (const WalletKey& key : wallets) answers.push_back(pipeline.booked(key));
-  return answers;
+  return pipeline.booked(wallet);
 }
 
 void raise_refusal(Refusal refusal, const char* amount_argument) {

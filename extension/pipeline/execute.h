@@ -19,7 +19,7 @@ const Vector<Receipt>& execute(Vector<Request>& requests, Batch batch);
 
 enum class Booked : std::uint8_t { all, some, busy };
 
-// The same with no request: books what is due on these wallets, as far as one call may. One answer each.
-const Vector<Booked>& book_due(const Vector<WalletKey>& wallets);
+// The same with no request: books what is due on the wallet, as far as one call may.
+Booked book_due(const WalletKey& wallet);
 
 }  // namespace purse::pg

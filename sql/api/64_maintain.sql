@@ -4,14 +4,19 @@
 CREATE OR REPLACE FUNCTION purse.due_wallets() RETURNS TABLE (user_id text, asset text)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  moment constant timestamptz := clock_timestamp();
+  moment constant timestamptz := purse.now();
 BEGIN
   RETURN QUERY
   SELECT w.user_id, w.asset FROM purse.wallet w WHERE w.credit_expires_at <= moment
   UNION
-  SELECT o.user_id, o.asset FROM purse.order_state o WHERE o.state = 'held' AND o.expires_at <= moment;
+  SELECT w.user_id, w.asset FROM purse.wallet w WHERE w.purse_next_expiry <= moment
+  UNION
+  SELECT r.user_id, r.asset FROM purse.credit_record r WHERE r.pending > 0 AND r.starts_at <= moment
+  UNION
+  SELECT o.user_id, o.asset FROM purse.order_state o WHERE o.state = 'held' AND o.expires_at <= moment
+  ORDER BY 1, 2;
 END $$;
-COMMENT ON FUNCTION purse.due_wallets IS 'Internal: the wallets that have an expiry to book.';
+COMMENT ON FUNCTION purse.due_wallets IS 'Internal: the wallets that have an expiry, a start or a lapsed hold to book.';
 
 CREATE OR REPLACE FUNCTION purse.lapsed_leases() RETURNS SETOF bigint
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -19,22 +24,77 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION purse.lapsed_leases IS 'Internal: the tokens of expired leases that still have rows.';
 
--- A procedure that commits can be neither SECURITY DEFINER nor have a search_path of its own. So this one uses no
--- operator and no unqualified name, and leaves all work to functions that can.
+-- A procedure that commits can be neither SECURITY DEFINER nor have a search_path of its own. So this one qualifies
+-- every name and operator, and leaves all work to functions that can. It may call only those that 0.1.0 had, as the
+-- roles from then have no grant on any other.
 CREATE OR REPLACE PROCEDURE purse.maintain()
 LANGUAGE plpgsql AS $$
 DECLARE
+  most_waits constant pg_catalog.int4 := 50;
+  own_refusal pg_catalog.text;
   due pg_catalog.record;
+  commit_at pg_catalog.timestamptz := '-infinity';
+  later_users pg_catalog.text[];
+  later_assets pg_catalog.text[];
+  booked pg_catalog.bool;
+  left_users pg_catalog.text[] := '{}';
   token pg_catalog.int8;
 BEGIN
-  FOR due IN SELECT w.user_id, w.asset FROM purse.due_wallets() w LOOP
+  -- A COMMIT fails wherever its error could be caught. But where it could never work, it fails in the words that it
+  -- has under EXECUTE, whatever the server's language.
+  BEGIN
     COMMIT;
-    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-    -- A wallet that stays busy is left to its next call or to the next run.
-    SET LOCAL purse.lock_wait = '100ms';
-    PERFORM purse.book_expiries(due.user_id, due.asset);
+  EXCEPTION WHEN invalid_transaction_termination THEN
+    own_refusal := SQLERRM;
+  END;
+  BEGIN
+    EXECUTE 'DO ''BEGIN COMMIT; END''';
+  EXCEPTION WHEN invalid_transaction_termination OR insufficient_privilege THEN
+    IF own_refusal OPERATOR(pg_catalog.=) SQLERRM THEN
+      RAISE active_sql_transaction USING MESSAGE = 'purse.maintain cannot run inside a transaction block',
+        HINT = 'It commits as it goes. Send the CALL on its own, with autocommit, and not from a function.';
+    END IF;
+  END;
+
+  -- Many wallets share a transaction, which is short and waits for none.
+  FOR due IN SELECT w.user_id, w.asset FROM purse.due_wallets() w LOOP
+    IF pg_catalog.clock_timestamp() OPERATOR(pg_catalog.>) commit_at THEN
+      COMMIT;
+      SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+      SET LOCAL purse.lock_wait = '0';
+      commit_at := pg_catalog.clock_timestamp() OPERATOR(pg_catalog.+) '10 ms'::pg_catalog.interval;
+    END IF;
+    IF purse.book_expiries(due.user_id, due.asset) IS NOT TRUE THEN
+      later_users := pg_catalog.array_append(later_users, due.user_id);
+      later_assets := pg_catalog.array_append(later_assets, due.asset);
+    END IF;
+  END LOOP;
+
+  -- Those that were busy or far behind, one at a time.
+  FOR due IN
+    SELECT * FROM ROWS FROM (pg_catalog.unnest(later_users), pg_catalog.unnest(later_assets)) AS w (user_id, asset)
+  LOOP
+    LOOP
+      COMMIT;
+      SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+      IF pg_catalog.cardinality(left_users) OPERATOR(pg_catalog.<) most_waits THEN
+        SET LOCAL purse.lock_wait = '100ms';
+      ELSE
+        SET LOCAL purse.lock_wait = '0';
+      END IF;
+      booked := purse.book_expiries(due.user_id, due.asset);
+      EXIT WHEN booked IS NOT NULL;
+    END LOOP;
+    IF NOT booked THEN
+      left_users := pg_catalog.array_append(left_users, due.user_id);
+    END IF;
   END LOOP;
   COMMIT;
+  IF pg_catalog.cardinality(left_users) OPERATOR(pg_catalog.>) 0 THEN
+    RAISE WARNING 'purse.maintain left busy wallets unbooked: %', pg_catalog.cardinality(left_users) USING
+      DETAIL = pg_catalog.format('Their users include %s.', pg_catalog.to_json(left_users[1:5])),
+      HINT = 'Their next calls, or the next run, will book what is due.';
+  END IF;
 
   FOR token IN SELECT purse.lapsed_leases() LOOP
     PERFORM purse.forget_lease(token);
@@ -42,4 +102,4 @@ BEGIN
   END LOOP;
 END $$;
 COMMENT ON PROCEDURE purse.maintain IS
-  'Books due expiries, one wallet per transaction, and deletes lapsed leases. CALL it outside a transaction block.';
+  'Books due expiries, starts and lapsed holds, and deletes lapsed leases. CALL it outside a transaction block.';

@@ -114,7 +114,8 @@ COMMENT ON FUNCTION purse.adjust_wallet IS
 CREATE OR REPLACE FUNCTION purse.book_expiries(user_id text, asset text) RETURNS boolean
 AS 'MODULE_PATHNAME', 'purse_book_expiries'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
-COMMENT ON FUNCTION purse.book_expiries IS 'Internal: books one wallet''s due expiries. False if the wallet is busy.';
+COMMENT ON FUNCTION purse.book_expiries IS
+  'Internal: books what is due on one wallet, as far as one call may. False if it is busy, NULL if more is due.';
 
 CREATE OR REPLACE FUNCTION @extschema@.get_wallet(user_id anycompatible, asset text DEFAULT 'points')
 RETURNS SETOF purse.wallets AS 'MODULE_PATHNAME', 'purse_get_wallet'

@@ -30,8 +30,14 @@ for node in "${nodes[@]}"; do citus_node "$node" "citus.shard_count = 4" "fsync 
 cluster_use coordinator
 create_sharded reference
 play coordinator reference roles
-for database in early late; do create_sharded $database; done
-for database in reference early late; do fill coordinator $database; done
+create_sharded late
+for database in reference late; do fill coordinator $database; done
+# This one was in use before it had Citus.
+for node in "${nodes[@]}"; do quietly cluster_sql "$node" "CREATE DATABASE early"; done
+ask early "CREATE EXTENSION pg_purse"
+fill coordinator early
+citus_join early "${nodes[@]}"
+quietly ask early "SELECT purse.distribute()"
 pg_dump --format=custom --file="$CLUSTER_ROOT/dump" early
 learn_from coordinator reference
 quietly ask late "ALTER TABLE purse.entry ADD shelf bigint DEFAULT 7"
@@ -63,7 +69,16 @@ quietly pg_restore --exit-on-error --dbname=restored --section=data --section=po
 quietly ask restored "SELECT purse.distribute()"
 check_carries_on coordinator restored "from $RELEASED_VERSION's dump"
 
-for database in early fresh; do quietly play coordinator $database access; done
+tap_is "a new verb granted in the update's transaction is routed to the user's worker" "$(ask late "
+  SELECT FROM purse.reset_stats();
+  SET ROLE shop;
+  SELECT status FROM grant_credit('$(citus_user_on coordinator worker2 user late)', 1, 'routed');" &&
+  cluster_sql worker2 "SELECT verb, calls FROM purse.local_stats()" late)" $'ok\ngrant_credit|1'
+check_new_verbs coordinator early "after ALTER EXTENSION"
+check_new_verbs coordinator late "with ids from the workers' ranges"
+check_new_verbs coordinator restored "from $RELEASED_VERSION's dump"
+
+quietly play coordinator fresh access
 for node in "${nodes[@]}"; do
   same "the $node has the schema of a fresh installation" "$(play "$node" early schema)" "$(play "$node" fresh schema)"
   same "and the same shards and routes" "$(play "$node" early shards)" "$(play "$node" fresh shards)"

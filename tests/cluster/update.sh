@@ -82,6 +82,12 @@ restore untouched dumped_again
 same "a dump of the updated database has every grant" "$(play main dumped_again schema)" "$(play main untouched schema)"
 check_carries_on main dumped_again "from that dump"
 
+check_new_verbs main untouched "with expiries not booked"
+check_new_verbs main plain "after ALTER EXTENSION"
+check_new_verbs main added "beside the DBA's columns"
+check_new_verbs main plain_late "after calls on the old schema"
+check_new_verbs main restored "from $RELEASED_VERSION's dump"
+
 fresh=$(play main fresh access schema)
 for database in plain dropped restored; do
   same "with grant_access repeated, $database has the schema of a fresh installation" \

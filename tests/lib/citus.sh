@@ -36,12 +36,12 @@ citus_join() {
   for worker in "${@:3}"; do citus_add_worker "$2" "$worker" "$1" || return; done
 }
 
-# citus_user_on COORDINATOR WORKER PREFIX: print a user id with that prefix whose shard is on that worker.
+# citus_user_on COORDINATOR WORKER PREFIX [DATABASE]: print a user id with that prefix whose shard is on that worker.
 citus_user_on() {
   cluster_sql "$1" "SELECT '$3' || n FROM generate_series(1, 1000) n
                     JOIN pg_dist_shard_placement
                       ON shardid = get_shard_id_for_distribution_column('purse.wallet', '$3' || n)
-                    WHERE nodeport = $(cluster_port "$2") ORDER BY n LIMIT 1"
+                    WHERE nodeport = $(cluster_port "$2") ORDER BY n LIMIT 1" "${4:-}"
 }
 
 # citus_cluster [CONFIG_LINE...]: the nodes coordinator, worker1 and worker2, with pg_purse not yet distributed.

@@ -110,3 +110,9 @@ check_carries_on() {
 check_replays() {
   same "$3" "$(play "$1" "$2" history later)" "$(as_replays "${history_of[$2]}"$'\n'"${later_of[$2]}")"
 }
+
+# check_new_verbs NAME DATABASE CIRCUMSTANCE: the answers are those written in new_verbs.sql.
+check_new_verbs() {
+  same "$3, the new verbs work on old credits, holds and orders" "$(play "$1" "$2" access new_verbs)" \
+    "$(sed -n 's/^--> //p' "$PURSE_ROOT/tests/update/new_verbs.sql")"
+}

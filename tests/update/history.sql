@@ -33,12 +33,27 @@ SELECT * FROM refund_order('bob', :bob_order, 'refund-too-much', 71);
 SELECT * FROM capture_order('bob', :bob_voided, 'capture-too-late');
 SELECT * FROM transfer_funds('bob', 'nobody', 1, 'to-nobody');
 
+-- hal, ida and kit are kept for new_verbs.sql.
+SELECT * FROM credit_wallet('hal', 100, 'hal-plain');
+SELECT * FROM credit_wallet('hal', 50, 'hal-used', expires_at => '2100-01-01 00:00+00');
+SELECT * FROM credit_wallet('hal', 200, 'hal-live', expires_at => '2101-01-01 00:00+00');
+SELECT * FROM credit_wallet('hal', 70, 'hal-last', expires_at => '2102-01-01 00:00+00');
+SELECT * FROM place_order('hal', 80, 'hal-order', 'h');
+SELECT * FROM hold_order('hal', 40, 'hal-hold', 'h', '30 days');
+SELECT * FROM credit_wallet('kit', 5, 'kit-plain');
+SELECT * FROM credit_wallet('ida', 10, 'ida-plain');
+SELECT * FROM credit_wallet('ida', 10, 'ida-first', expires_at => '2100-01-01 00:00+00');
+SELECT * FROM credit_wallet('ida', 80, 'ida-last', expires_at => '2101-01-01 00:00+00');
+SELECT * FROM transfer_funds('ida', 'kit', 30, 'ida-gift');
+
 -- cy's credit expires and is booked. dee's expires and her hold lapses, and neither is booked.
 SELECT * FROM credit_wallet('cy', 100, 'cy-plain');
 SELECT * FROM credit_wallet('dee', 100, 'dee-plain');
 SELECT * FROM credit_wallet('dee', 30, 'dee-dated', expires_at => '2100-01-01 00:00+00');
 SELECT * FROM credit_wallet('eve', 100, 'eve-plain');
 BEGIN;
+SELECT * FROM hold_order('ida', 30, 'ida-lapsed', 'h', '1 s', order_ref => 'I-1');
+SELECT * FROM credit_wallet('hal', 25, 'hal-expired', expires_at => clock_timestamp() + '1 s');
 SELECT * FROM credit_wallet('cy', 40, 'cy-expired', expires_at => clock_timestamp() + '1 s');
 SELECT * FROM hold_order('dee', 50, 'dee-lapsed', 'h', '1 s', order_ref => 'D-1');
 SELECT * FROM credit_wallet('dee', 15, 'dee-expired', expires_at => clock_timestamp() + '1 s');

@@ -11,10 +11,9 @@ tester=${pgxs%/makefiles/*}/test/isolation/isolationtester
 # The two paths word their 40001 differently.
 normalise() { sed 's/\(could not serialize access\).*/\1/' "$@"; }
 
-while read -r spec; do
+for spec in "$PURSE_ROOT"/tests/isolation/{,extension/}specs/*.spec; do
   name=$(basename "$spec" .spec)
   "$tester" "$(cluster_conninfo main)" <"$spec" 2>&1 | normalise >"$CLUSTER_ROOT/$name.out"
-  tap_ok "$name on the SQL path" diff -u <(normalise "$PURSE_ROOT/tests/isolation/expected/$name.out") \
-    "$CLUSTER_ROOT/$name.out"
-done < <(grep -l 'fresh_books' "$PURSE_ROOT"/tests/isolation/specs/*.spec)
+  tap_ok "$name on the SQL path" diff -u <(normalise "${spec%/specs/*}/expected/$name.out") "$CLUSTER_ROOT/$name.out"
+done
 tap_done

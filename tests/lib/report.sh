@@ -20,6 +20,7 @@ tap_totals() {
 # report NAME COMMAND...: run it with a time limit. A bad exit status or a broken plan is one more failure.
 report() {
   local name=$1 output=$CLUSTER_ROOT/report.tap started=$SECONDS status=0 passed failed skipped planned problem=
+  [[ $EDITION == extension ]] || name=$EDITION:$name
   # In the background, so that a signal is handled at once; timeout passes it on to the whole process group.
   timeout -k 60 "${TEST_TIMEOUT:-1200}" "${@:2}" </dev/null >"$output" 2>&1 &
   report_running=$!

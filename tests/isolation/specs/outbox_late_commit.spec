@@ -1,5 +1,6 @@
 # An entry that took its id first but commits last is still offered, after later ones have been acknowledged.
 
+setup    { CALL fresh_books(); }
 setup    { SELECT purse.subscribe('mail'); }
 teardown { SELECT purse.unsubscribe('mail'); }
 

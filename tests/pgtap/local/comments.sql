@@ -1,13 +1,12 @@
--- psql's \df+ and \d+ explain everything that the extension creates.
+-- psql's \df+ and \d+ explain everything that pg_purse creates.
 \ir ../lib/begin.sql
 
 CREATE TEMP VIEW member AS
-SELECT d.classid, d.objid FROM pg_depend d JOIN pg_extension x ON x.oid = d.refobjid
-WHERE d.refclassid = 'pg_extension'::regclass AND d.deptype = 'e' AND x.extname = 'pg_purse'
-  -- Newer servers also list the array and row types that come with a type or a table.
-  AND NOT EXISTS (SELECT FROM pg_depend i WHERE (i.classid, i.objid, i.deptype) = (d.classid, d.objid, 'i'));
+SELECT m.catalog AS classid, m.id AS objid FROM purse.members() m
+-- Newer servers also list the array and row types that come with a type or a table.
+WHERE NOT EXISTS (SELECT FROM pg_depend i WHERE (i.classid, i.objid, i.deptype) = (m.catalog::oid, m.id, 'i'));
 
-SELECT cmp_ok((SELECT count(*) FROM member), '>', 50::bigint, 'the extension''s objects are found');
+SELECT cmp_ok((SELECT count(*) FROM member), '>', 50::bigint, 'pg_purse''s objects are found');
 SELECT is_empty($$
   SELECT pg_describe_object(classid, objid, 0) FROM member
   WHERE obj_description(objid, classid::regclass::name) IS NULL$$,

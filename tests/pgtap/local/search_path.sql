@@ -1,9 +1,8 @@
--- Nothing on a caller's search_path or in pg_temp changes what the extension runs.
+-- Nothing on a caller's search_path or in pg_temp changes what pg_purse runs.
 \ir ../lib/begin.sql
 
 SELECT is_empty($$SELECT p.oid::regprocedure FROM pg_proc p
-                  JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
-                  JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'pg_purse'
+                  JOIN purse.members() m ON m.catalog = 'pg_proc'::regclass AND m.id = p.oid
                   WHERE p.prosecdef AND p.prolang <> (SELECT oid FROM pg_language WHERE lanname = 'c')
                     AND 'search_path=pg_catalog, pg_temp' <> ALL (coalesce(p.proconfig, '{}'))$$,
                 'every SECURITY DEFINER function in SQL pins its search_path');

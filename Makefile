@@ -36,7 +36,10 @@ clean:
 
 dist:
 	@git diff --quiet HEAD || echo 'Uncommitted changes are left out of the archive.' >&2
-	git archive --format=zip --prefix=pg_purse-$(version)/ -o '$(DIST_DIR)/pg_purse-$(version).zip' HEAD
+	@rm -rf build/dist && mkdir -p build/dist && git archive HEAD | tar -xC build/dist
+	@$(MAKE) -s -C build/dist sql-edition
+	git archive --format=zip --prefix=pg_purse-$(version)/ --add-file=build/dist/build/pg_purse.sql \
+		-o '$(DIST_DIR)/pg_purse-$(version).zip' HEAD
 
 # The targets below install the Debian packages that they lack, and use throwaway servers of their own.
 

@@ -44,6 +44,9 @@ for file in LICENSE $(jq -r '.provides.pg_purse | .file, .docfile' "$source/META
   tap_ok "the archive holds $file" test -s "$source/$file"
 done
 
+tap_ok "the SQL edition builds with no compiler and no pg_config" make -C "$source" sql-edition CXX=false PG_CONFIG=absent
+tap_ok "and the archive holds it" cmp "$source/pg_purse.sql" "$source/build/pg_purse.sql"
+
 tap_ok "the archive builds" make -C "$source"
 tap_ok "the archive installs" make -C "$source" install
 places_an_order "installed from the archive"

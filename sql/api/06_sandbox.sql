@@ -43,9 +43,20 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.require_unused_books IS 'Internal: raises an error if there is any wallet or spent key.';
 
+-- A view reads a shard and the clock together, which Citus refuses if the transaction wrote them over two connections.
+CREATE OR REPLACE FUNCTION purse.use_one_connection() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF current_setting('citus.version', true) IS NOT NULL THEN
+    SET LOCAL citus.max_adaptive_executor_pool_size = 1;
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.use_one_connection IS 'Internal: on Citus, keeps the transaction to one connection to each worker.';
+
 CREATE OR REPLACE FUNCTION purse.start_sandbox() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  PERFORM purse.use_one_connection();
   -- Before the lock too, so that a call by mistake holds up no real order.
   PERFORM purse.require_unused_books();
   LOCK purse.wallet, purse.entry IN SHARE MODE;
@@ -68,6 +79,7 @@ DECLARE
   step interval;
 BEGIN
   PERFORM purse.require_sandbox('purse.advance_clock');
+  PERFORM purse.use_one_connection();
   IF span IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = 'span must not be NULL';
   END IF;
@@ -89,6 +101,7 @@ CREATE OR REPLACE FUNCTION purse.reset_books() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM purse.require_sandbox('purse.reset_books');
+  PERFORM purse.use_one_connection();
   -- In the order in which a verb locks them.
   TRUNCATE purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.credit_record,
            purse.event, purse.pruning, purse.pruned_total, purse.pruned_key, purse.pruned_user_key;

@@ -15,6 +15,7 @@ tap_is the_functions_that_need_citus_pass_plpgsql_check \
   "$(sql "SET citus.enable_ddl_propagation = off; $(<"$PURSE_ROOT/scripts/plpgsql_check.sql")")" ""
 quietly cluster_psql coordinator <<'SQL'
 SELECT purse.distribute();
+SELECT purse.start_sandbox();
 CREATE ROLE shop LOGIN;
 CREATE ROLE watcher LOGIN;
 CREATE ROLE dba LOGIN;
@@ -47,10 +48,10 @@ tap_is a_pinned_lease_covers_an_order_on_a_worker \
 tap_like a_worker_gives_the_application_no_lease "$(cluster_psql worker1 -U shop -c "SELECT purse.acquire_lease('{report}')" 2>&1)" 'permission denied'
 
 for user in "$ann" "$bob"; do
-  quietly cluster_psql coordinator -U shop -c "SELECT hold_order('$user', 30, 'hold', 'h', '1 second')" \
-    -c "SELECT credit_wallet('$user', 7, 'bonus', expires_at => now() + '3 seconds')"
+  quietly cluster_psql coordinator -U shop -c "SELECT hold_order('$user', 30, 'hold', 'h', '1 minute')" \
+    -c "SELECT credit_wallet('$user', 7, 'bonus', expires_at => now() + '2 minutes')"
 done
-wait_until 60 cluster_true coordinator "SELECT count(*) = 0 FROM purse.credits"
+quietly cluster_sql coordinator "SELECT purse.advance_clock('2 minutes')"
 tap_is an_expiry_counts_before_it_is_booked \
   "$(sql "SELECT balance, held FROM purse.wallets ORDER BY user_id" shop)" $'1085|0\n880|0'
 settlement="SELECT sum(credited), sum(spent), sum(expired), max(closing) FILTER (WHERE day > current_date)

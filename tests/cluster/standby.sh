@@ -7,13 +7,15 @@ source "$(dirname "$0")/../lib/faults.sh"
 create_server primary "synchronous_commit = remote_apply"
 add_synchronous_standby standby primary
 cluster_psql primary -o /dev/null <<'SQL'
+SELECT purse.start_sandbox();
 SELECT purse.subscribe('mailer');
 SELECT credit_wallet('ann', 1000, 'plain');
 SELECT credit_wallet('ann', 500, 'bonus', expires_at => now() + interval '30 days');
 SELECT credit_wallet('bob', 10, 'bob');
 SELECT place_order('ann', 100, 'paid', 'hash');
 SELECT hold_order('ann', 300, 'held', 'hash');
-SELECT credit_wallet('bob', 5, 'brief', expires_at => clock_timestamp() + interval '1 second');
+SELECT credit_wallet('bob', 5, 'brief', expires_at => purse.now() + interval '1 minute');
+SELECT purse.advance_clock('1 minute');
 SQL
 paid=$(cluster_sql primary "SELECT id FROM purse.requests WHERE idem_key = 'paid'")
 held=$(cluster_sql primary "SELECT id FROM purse.requests WHERE idem_key = 'held'")
@@ -34,7 +36,7 @@ count(*) FROM purse.requests;6
 sum(remaining) FROM purse.credits;100
 purse.balance_at('ann', now());1400
 count(*) FROM purse.reconcile();0
-closing FROM purse.settlement(current_date, current_date);1410
+closing FROM purse.settlement(purse.now()::date, purse.now()::date);1410
 name FROM purse.leases;nightly
 backlog FROM purse.consumers;6
 count(*) FROM purse.poll_events('mailer');6

@@ -1,5 +1,6 @@
 -- purse.balance_at gives the balance at any past time.
 \ir ../lib/begin.sql
+CALL given('SELECT purse.start_sandbox()');
 
 SELECT clock_timestamp() AS at_start \gset
 CALL given($$SELECT credit_wallet(42, 100, 'credit'), credit_wallet(42, 7, 'miles', 'miles')$$);
@@ -15,7 +16,9 @@ SELECT is(purse.balance_at('42', :'at_order'), 70::bigint, 'and counts from it')
 SELECT is(purse.balance_at(42, clock_timestamp()), 70::bigint, 'holds and declines do not change a balance');
 SELECT is(purse.balance_at(42, clock_timestamp(), 'miles'), 7::bigint, 'each asset has its own');
 
-SELECT outlast($$SELECT credit_wallet(42, 50, 'brief', expires_at => $1)$$) AS moment \gset
+SELECT purse.now() + interval '1 hour' AS moment \gset
+CALL given(format($$SELECT credit_wallet(42, 50, 'brief', expires_at => %L)$$, :'moment'));
+CALL given($$SELECT purse.advance_clock('1 hour')$$);
 \set around_expiry 'ARRAY[purse.balance_at(42, ' :'moment' '::timestamptz - interval ''1 microsecond''), purse.balance_at(42, ' :'moment' ')]'
 SELECT is(:around_expiry, '{120,70}', 'an expiry counts from its moment before it is booked');
 CALL given($$SELECT credit_wallet(42, 1, 'books-it')$$);

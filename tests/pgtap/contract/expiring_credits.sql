@@ -1,5 +1,6 @@
 -- The order in which expiring points are spent, and how they keep their dates.
 \ir ../lib/begin.sql
+CALL given('SELECT purse.start_sandbox()');
 
 CALL given($$SELECT credit_wallet('ann', 100, 'plain'), purse.open_wallet('bob');
              SELECT credit_wallet('ann', 30, 'late', expires_at => '2103-06-01');
@@ -28,8 +29,8 @@ SELECT is(expiring('ann'), '2103:25', 'a hold takes the soonest-expiring out of 
 CALL given($$SELECT void_order('ann', id_of('voided'), 'void')$$);
 SELECT is(expiring('ann'), '2101:20 2102:25 2103:30', 'a void puts them back');
 
-CALL given($$SELECT hold_order('ann', 50, 'lapsed', 'h', '1 ms')$$);
-CALL outlast_hold('lapsed');
+CALL given($$SELECT hold_order('ann', 50, 'lapsed', 'h', '1 minute')$$);
+CALL given($$SELECT purse.advance_clock('1 minute')$$);
 SELECT is(expiring('ann'), '2101:20 2102:25 2103:30', 'so does a hold''s expiry, before it is booked');
 
 CALL given($$SELECT hold_order('ann', 85, 'captured', 'h'); SELECT capture_order('ann', id_of('captured'), 'capture', 30)$$);

@@ -1,16 +1,19 @@
 -- What happens when points reach their date: it counts at once, and is booked later.
 \ir ../lib/begin.sql
+CALL given('SELECT purse.start_sandbox()');
 
-SELECT outlast($$
-  SELECT credit_wallet(who, 100, who || '-plain'), credit_wallet(who, 50, who || '-brief', expires_at => $1)
+SELECT purse.now() + interval '10 minutes' AS moment \gset
+CALL given(format($$
+  SELECT credit_wallet(who, 100, who || '-plain'), credit_wallet(who, 50, who || '-brief', expires_at => %1$L)
   FROM unnest('{part,spent,capture,void,refund,giver,lapse,twice}'::text[]) AS who;
   SELECT place_order('part', 20, 'part', 'h'), place_order('spent', 50, 'spent', 'h'),
          hold_order('capture', 40, 'capture', 'h'), hold_order('void', 40, 'void', 'h'),
          place_order('refund', 70, 'refund', 'h'), purse.open_wallet('taker');
   SELECT transfer_funds('giver', 'taker', 60, 'gift');
-  SELECT hold_order('lapse', 40, 'lapse', 'h', $1 - clock_timestamp() + '10 ms');
-  SELECT credit_wallet('twice', 7, 'earlier', expires_at => $1 - interval '1 ms')
-$$) AS moment \gset
+  SELECT hold_order('lapse', 40, 'lapse', 'h', '12 minutes');
+  SELECT credit_wallet('twice', 7, 'earlier', expires_at => %1$L::timestamptz - interval '1 ms')
+$$, :'moment'));
+CALL given($$SELECT purse.advance_clock('10 minutes')$$);
 
 SELECT is(wallet('part'), 'balance=100 held=0 available=100 v3', 'only the unspent part expires, from its moment');
 SELECT same_rows($$SELECT balance, version FROM lock_wallet('part')$$, 'VALUES (100::bigint, 3::bigint)',
@@ -39,7 +42,7 @@ SELECT is(wallet('capture'), 'balance=140 held=40 available=100 v3', 'points do 
 SELECT same_rows($$SELECT status::text, balance, available FROM capture_order('capture', id_of('capture'), 'capture-25', 25)$$,
                  $$VALUES ('ok', 100::bigint, 100::bigint)$$, 'they can be captured, and the released rest expires');
 
-SELECT clock_timestamp() AS before_void \gset
+SELECT purse.now() AS before_void \gset
 SELECT same_rows($$SELECT amount, balance, available FROM void_order('void', id_of('void'), 'void-it')$$,
                  'VALUES (40::bigint, 100::bigint, 100::bigint)', 'points voided after their date expire then');
 CALL given($$SELECT credit_wallet('void', 1, 'void-next')$$);
@@ -57,7 +60,7 @@ SELECT is(wallet('taker'), 'balance=10 held=0 available=10 v1', 'a transfer does
 CALL given($$SELECT transfer_funds('giver', 'taker', 1, 'gift-2')$$);
 SELECT is(history('taker'), 'transfer_in 60, expiry -50, transfer_in 1', 'a transfer books the recipient''s expiry');
 
-CALL outlast_hold('lapse');
+CALL given($$SELECT purse.advance_clock('2 minutes')$$);
 SELECT is(wallet('lapse'), 'balance=100 held=0 available=100 v3',
           'points whose hold outlives them expire with the hold, before anything is booked');
 CALL given($$SELECT credit_wallet('lapse', 1, 'lapse-next')$$);

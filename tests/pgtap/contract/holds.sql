@@ -1,5 +1,6 @@
 -- hold_order sets points aside; capture_order, void_order or time ends the hold.
 \ir ../lib/begin.sql
+CALL given('SELECT purse.start_sandbox()');
 
 CALL given($$SELECT credit_wallet('ann', 1000, 'ann'), credit_wallet('bob', 1000, 'bob')$$);
 
@@ -46,8 +47,8 @@ SELECT is(history('ann'), 'credit 1000, hold 0, capture -250, hold 0, void 0, ho
 CALL given($$SELECT place_order('bob', 100, 'paid', 'h')$$);
 SELECT is(status(void_order('bob', id_of('paid'), 'void-paid')), 'wrong_order_state', 'a plain order cannot be voided');
 
-CALL given($$SELECT hold_order('bob', 200, 'long', 'h', '1 day'); SELECT hold_order('bob', 300, 'brief', 'h', '1 ms')$$);
-CALL outlast_hold('brief');
+CALL given($$SELECT hold_order('bob', 200, 'long', 'h', '1 day'); SELECT hold_order('bob', 300, 'brief', 'h', '1 minute')$$);
+CALL given($$SELECT purse.advance_clock('1 minute')$$);
 SELECT is(wallet('bob'), 'balance=900 held=200 available=700 v4', 'an expired hold frees its points at once');
 SELECT same_rows($$SELECT held, version FROM get_wallet('bob')$$, 'VALUES (200::bigint, 4::bigint)',
                  'in get_wallet too');

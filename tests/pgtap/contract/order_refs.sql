@@ -1,5 +1,6 @@
 -- A wallet pays for an order_ref once, until that order no longer stands.
 \ir ../lib/begin.sql
+CALL given('SELECT purse.start_sandbox()');
 
 CALL given($$SELECT credit_wallet('ann', 1000, 'ann'), credit_wallet('bob', 1000, 'bob'),
                     credit_wallet('ann', 1000, 'miles', 'miles');
@@ -35,8 +36,8 @@ CALL given($$SELECT refund_order('ann', id_of('hold-b2'), 'refund-b', 4)$$);
 SELECT is(status(place_order('ann', 10, 'pay-b3', 'h', order_ref => 'B')), 'ok',
           'refunding all that was captured frees the ref');
 
-CALL given($$SELECT hold_order('ann', 10, 'hold-c', 'h', '1 ms', order_ref => 'C')$$);
-CALL outlast_hold('hold-c');
+CALL given($$SELECT hold_order('ann', 10, 'hold-c', 'h', '1 minute', order_ref => 'C')$$);
+CALL given($$SELECT purse.advance_clock('1 minute')$$);
 SELECT is(status(place_order('ann', 10, 'pay-c', 'h', order_ref => 'C')), 'ok',
           'an expiry frees the ref before it is booked');
 

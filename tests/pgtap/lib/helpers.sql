@@ -130,35 +130,3 @@ BEGIN
   END;
   RETURN matches(outcome, '^22... .*\m' || argument, promise);
 END $$;
-
--- Runs statements that must all finish before the moment $1, sleeps until that moment has passed, and
--- returns it. On a machine too slow for the margin it undoes them and tries again with a wider one.
-CREATE FUNCTION test.outlast(statements text) RETURNS timestamptz LANGUAGE plpgsql AS $$
-DECLARE
-  margin interval := '50 ms';
-  moment timestamptz;
-BEGIN
-  LOOP
-    moment := clock_timestamp() + margin;
-    BEGIN
-      EXECUTE statements USING moment;
-      EXIT WHEN clock_timestamp() < moment;
-      RAISE 'too slow';
-    EXCEPTION WHEN OTHERS THEN
-      IF clock_timestamp() < moment OR margin > '30 s' THEN
-        RAISE;
-      END IF;
-    END;
-    margin := margin * 2;
-  END LOOP;
-  PERFORM pg_sleep_until(moment + '2 ms');
-  RETURN moment;
-END $$;
-
--- Sleeps until the hold that a key made has run out.
-CREATE PROCEDURE test.outlast_hold(key text) LANGUAGE plpgsql AS $$
-DECLARE
-  moment timestamptz := (SELECT expires_at FROM purse.orders WHERE idem_key = key);
-BEGIN
-  PERFORM pg_sleep_until(moment + '2 ms');
-END $$;

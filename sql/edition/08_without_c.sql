@@ -16,17 +16,15 @@ CREATE OR REPLACE FUNCTION purse.local_contention(
   OUT user_id text, OUT asset text, OUT hot boolean, OUT calls bigint, OUT contended bigint,
   OUT contention_rate double precision, OUT waiting integer, OUT busy bigint, OUT stale bigint,
   OUT wait_ms_total double precision, OUT wait_ms_max double precision)
-RETURNS SETOF record LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  PERFORM purse.require_extension('statistics');
-END $$;
+RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  SELECT (NULL::purse.contention).* FROM purse.require_extension('statistics')
+$$;
 COMMENT ON FUNCTION purse.local_contention IS 'Internal: makes purse.contention raise an error.';
 
 CREATE OR REPLACE FUNCTION purse.local_stats(OUT verb text, OUT status purse.status, OUT calls bigint, OUT replays bigint)
-RETURNS SETOF record LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  PERFORM purse.require_extension('statistics');
-END $$;
+RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  SELECT (NULL::purse.stats).* FROM purse.require_extension('statistics')
+$$;
 COMMENT ON FUNCTION purse.local_stats IS 'Internal: makes purse.stats raise an error.';
 
 CREATE OR REPLACE FUNCTION purse.reset_stats() RETURNS void
@@ -40,3 +38,7 @@ COMMENT ON FUNCTION purse.distribute IS 'Raises an error, as the SQL edition doe
 CREATE OR REPLACE FUNCTION purse.is_distributed() RETURNS boolean
 LANGUAGE sql STABLE RETURN false;
 COMMENT ON FUNCTION purse.is_distributed IS 'Internal: false, as the SQL edition does not run on Citus.';
+
+CREATE OR REPLACE FUNCTION purse.grant_shards() RETURNS void
+LANGUAGE sql BEGIN ATOMIC END;
+COMMENT ON FUNCTION purse.grant_shards IS 'Internal: does nothing, as there are no shards.';

@@ -47,7 +47,7 @@ RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   give_up_at timestamptz;
-  pause interval := '1 ms';
+  pause interval := interval '1 ms';
   token bigint;
 BEGIN
   IF names IS NULL THEN

@@ -132,9 +132,7 @@ BEGIN
 
   -- Citus has copied the rows and left them here too, where purse.redact would never reach them.
   SET LOCAL citus.enable_ddl_propagation = off;
-  ALTER TABLE purse.entry DISABLE TRIGGER never_truncated;
   EXECUTE 'TRUNCATE ' || names;
-  ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER never_truncated;
 END $$;
 COMMENT ON FUNCTION purse.shard_tables IS 'Internal: moves the tables into shards, a user''s rows all on one node.';
 

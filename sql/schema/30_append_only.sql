@@ -1,5 +1,5 @@
 -- The journal refuses every change but purse.redact's and purse.prune's, whoever asks and whatever
--- session_replication_role is.
+-- session_replication_role is. TRUNCATE has a guard of its own, which all the books' tables share.
 
 CREATE OR REPLACE FUNCTION purse.guard_journal() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -12,13 +12,11 @@ BEGIN
     IF OLD.kind IS DISTINCT FROM 'adjustment' AND NEW IS NOT DISTINCT FROM redacted THEN
       RETURN NEW;
     END IF;
-  ELSIF TG_OP = 'DELETE' THEN
+  ELSE
     PERFORM FROM purse.pruning p WHERE p.deleting;
     IF FOUND THEN
       RETURN NULL;
     END IF;
-  ELSIF purse.in_sandbox() THEN
-    RETURN NULL;
   END IF;
   RAISE EXCEPTION 'the journal is append-only' USING
     ERRCODE = 'integrity_constraint_violation',
@@ -33,7 +31,3 @@ CREATE TRIGGER never_deleted BEFORE DELETE ON purse.entry
   FOR EACH STATEMENT EXECUTE FUNCTION purse.guard_journal();
 ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER append_only;
 ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER never_deleted;
-
-CREATE TRIGGER never_truncated BEFORE TRUNCATE ON purse.entry
-  FOR EACH STATEMENT EXECUTE FUNCTION purse.guard_journal();
-ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER never_truncated;

@@ -80,7 +80,7 @@ void apply(Store& store, StoredWallet& wallet, const Change& change) {
 // Locks the wallet until the transaction ends. The row that it returns is as of now.
 LockedWallet lock(const WalletKey& key, Locker::IfMissing if_missing, const Change& change = {}) {
   begin_own_writes();
-  Store& store = open_store(Access::write);
+  Store& store = open_store(Access::write, key.user_id);
   LockedWallet wallet = Locker(store, Locker::Call::single).lock(key, if_missing);
   const bool held = wallet.state == LockedWallet::State::held;
   if (held) apply(store, wallet.stored, change);

@@ -37,7 +37,7 @@ class Pipeline {
 
   void open() {
     begin_own_writes();
-    store_ = &open_store(Access::write);
+    store_ = &open_store(Access::write, requests_.empty() ? "" : requests_.front().wallet.user_id);
     for (Request& request : requests_) request.key_is_per_user = store_->keys_are_per_user();
   }
 

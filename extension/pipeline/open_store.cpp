@@ -4,11 +4,13 @@
 #include "pipeline/durability.h"
 #include "storage/direct_store.h"
 #include "storage/sql_store.h"
+#include "storage/whole_books.h"
 
 namespace purse::pg {
 
-Store& open_store(Access access) {
+Store& open_store(Access access, std::string_view user_id) {
   const Catalog& catalog = lock_tables(access == Access::write ? RowExclusiveLock : AccessShareLock);
+  if (access == Access::write) require_whole_books(catalog, user_id);
   if (catalog.allows_direct_access()) return open_direct_store(catalog);
   forbid_late_flush();  // a trigger or another server may write too
   return catalog.sharded ? open_sharded_store(catalog) : make<SqlStore>(catalog);

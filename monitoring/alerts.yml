@@ -39,6 +39,14 @@ groups:
           summary: 'Consumer {{ $labels.consumer }} is {{ $value | humanizeDuration }} behind'
           query: SELECT * FROM purse.consumers
 
+      # The alert takes its severity from the metric. The delay lets purse.maintain() clear a wave of expiries.
+      - alert: PurseDoctor
+        expr: sql_purse_doctor{severity!="notice"} > 0
+        for: 30m
+        annotations:
+          summary: 'purse.doctor() has {{ $value }} {{ $labels.severity }} row(s) in {{ $labels.database }}'
+          query: SELECT * FROM purse.doctor()
+
       # The exporter goes on showing a failing query's last result, which would keep the alerts above quiet.
       - alert: PurseMonitoringBroken
         expr: |

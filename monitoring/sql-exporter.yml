@@ -17,7 +17,8 @@ jobs:
         query: |
           SELECT verb, status::text, coalesce(calls, 0) AS calls, coalesce(replays, 0) AS replays
           FROM unnest('{place_order, place_orders, credit_wallet, refund_order, hold_order, capture_order,
-                        void_order, transfer_funds, lock_wallet, acquire_lease}'::text[]) AS verb
+                        void_order, transfer_funds, grant_credit, revoke_credit, finish_order, pay_order,
+                        refund_payment, lock_wallet, acquire_lease}'::text[]) AS verb
           CROSS JOIN unnest('{ok, busy}'::purse.status[]) AS status
           FULL JOIN purse.stats USING (verb, status)
 
@@ -42,6 +43,19 @@ jobs:
           (SELECT consumer, backlog, coalesce(extract(epoch FROM now() - oldest_at), 0) AS oldest_seconds
            FROM purse.consumers ORDER BY oldest_at LIMIT 20)
           UNION ALL SELECT '', 0, 0
+
+  - name: purse_installation
+    interval: 5m
+    connections: *database
+    queries:
+      - name: purse_doctor
+        help: Rows of purse.doctor() by severity
+        labels: [severity]
+        values: [problems]
+        query: |
+          SELECT severity, count(problem) AS problems
+          FROM unnest('{critical, warning, notice}'::text[]) AS severity
+          LEFT JOIN purse.doctor() USING (severity) GROUP BY severity
 
   # This reads the whole journal, so it has a schedule of its own. A standby can take it.
   - name: purse_books

@@ -38,7 +38,7 @@ holds() { [[ -n $(value "$1") ]]; }
 fires() { wait_until 90 holds "ALERTS{alertname=\"$1\", alertstate=\"firing\"}"; }
 
 tap_ok "the shipped rules are valid" promtool check rules monitoring/alerts.yml
-tap_ok "every query runs as a monitor role" wait_until 90 holds 'count(count by (__name__) ({__name__=~"sql_purse_.*"})) == 5'
+tap_ok "every query runs as a monitor role" wait_until 90 holds 'count(count by (__name__) ({__name__=~"sql_purse_.*"})) == 6'
 
 sql "SELECT credit_wallet(n, 1000000, 'c' || n) FROM generate_series(1, 1000) n"
 sql "SELECT purse.subscribe('consumer' || n) FROM generate_series(1, 30) n"
@@ -46,12 +46,18 @@ sql "SELECT place_order(1, 1, 'quiet', 'h')"
 tap_ok "calls are counted" wait_until 90 holds 'sql_purse_calls{verb="place_order", status="ok", col="calls"} == 1'
 tap_ok "ordinary traffic raises no alert" wait_until 90 holds 'absent(ALERTS)'
 tap_is "1,000 wallets and 30 consumers make a bounded number of series" \
-  "$(value 'count({__name__=~"sql_purse_.*"}) < bool 100')" 1
+  "$(value 'count({__name__=~"sql_purse_.*"}) < bool 120')" 1
 
 sql "UPDATE purse.event SET created_at = created_at - interval '10 minutes' WHERE consumer = 'consumer7'"
 tap_ok "a consumer that falls behind fires PurseOutboxBacklog" fires PurseOutboxBacklog
 sql "SELECT purse.unsubscribe(consumer) FROM unnest(ARRAY(SELECT consumer FROM purse.consumers)) AS consumer"
 tap_ok "which clears when the last consumer is gone" wait_until 90 holds 'absent(ALERTS)'
+
+sql "CREATE INDEX by_time ON purse.entry (created_at)"
+tap_ok "the doctor's notice is counted" wait_until 90 holds 'sql_purse_doctor{severity="notice"} == 1'
+tap_is "and raises no alert" "$(value 'absent(ALERTS)')" 1
+sql "GRANT UPDATE ON purse.wallet TO purse_monitor"
+tap_ok "a role that can write a table fires PurseDoctor" fires PurseDoctor
 
 echo "SELECT place_order(1, 1, gen_random_uuid()::text, 'h')" | quietly pgbench -n -c 16 -t 100 -f -
 tap_ok "a rush on one wallet fires PurseWalletHot" fires PurseWalletHot

@@ -41,7 +41,7 @@ SELECT * FROM (
   LEFT JOIN purse.credit_record r
     ON r.user_id = o.user_id AND r.id = part.id AND r.serial = coalesce(part.serial, 0) AND r.clawed > 0
   WHERE o.state = 'held' AND o.expires_at <= (SELECT now FROM purse.clock)
-  WINDOW so_far AS (PARTITION BY o.user_id, o.asset, part.id, part.serial ORDER BY o.expires_at, o.id)) c
+  WINDOW so_far AS (PARTITION BY o.user_id, o.asset, part.id, coalesce(part.serial, 0) ORDER BY o.expires_at, o.id)) c
 WHERE remaining > 0;
 
 COMMENT ON VIEW purse.returned_credit IS 'Internal: the points of grants under holds that have lapsed unbooked.';

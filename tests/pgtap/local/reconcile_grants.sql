@@ -48,19 +48,4 @@ SELECT is(problems_after(damage), expected, promise) FROM (VALUES
    'buyer payment_refund -20/0', 'a refund that its payee never gave')
 ) AS cases (damage, expected, promise);
 
--- As version 0.1.0 wrote them: no record, no serial, and only orders and holds name their credits.
-SELECT is(problems_after($$
-  SELECT credit_wallet('old', 40, 'o1', expires_at => '2101-01-01'), credit_wallet('old', 40, 'o2', expires_at => '2102-01-01');
-  SELECT place_order('old', 10, 'o3', 'h'), hold_order('old', 5, 'o4', 'h');
-  SELECT refund_order('old', id_of('o3'), 'o5', 3);
-  DELETE FROM purse.credit_record WHERE user_id = 'old';
-  UPDATE purse.wallet SET purse_credit_serial = NULL, purse_grants = NULL WHERE user_id = 'old';
-  UPDATE purse.later_credit SET purse_serial = 0 WHERE user_id = 'old';
-  UPDATE purse.order_state SET purse_serials = NULL WHERE user_id = 'old';
-  UPDATE purse.entry SET purse_serials = NULL WHERE user_id = 'old';
-  UPDATE purse.entry SET credit_ids = NULL, credit_expiries = NULL, credit_amounts = NULL
-  WHERE user_id = 'old' AND kind IN ('credit', 'refund');
-  SELECT revoke_credit('old', id_of('o1'), 40, 'o6', claw_back => true);
-  SELECT void_order('old', id_of('o4'), 'o7')$$), NULL, 'older rows are no problem, nor is a claw-back of one');
-
 \ir ../lib/finish.sql

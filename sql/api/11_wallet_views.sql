@@ -1,8 +1,8 @@
 -- What each wallet has now: what is booked, and what 10_due.sql adds to it.
 --
--- Three views here add rows up, and do so wallet by wallet, with LATERAL. The planner takes a user's id into a GROUP BY
+-- Two views here add rows up, and do so wallet by wallet, with LATERAL. The planner takes a user's id into a GROUP BY
 -- only if it is a constant, so a join from an application's table would add up everyone's. Citus is the other way
--- round, and has its own forms of the three.
+-- round, and has its own forms of the two.
 
 -- Joined to purse.wallet, not written into purse.wallets as subqueries: the planner would charge those to every
 -- wallet, and spend longer compiling a sum over them than running it. BETWEEN makes it expect few wallets to be due.
@@ -50,14 +50,22 @@ COMMENT ON COLUMN purse.overdrafts.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.overdrafts.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.overdrafts.overdraft IS 'How far below zero, as purse.allow_overdraft set it.';
 
+-- The tests of the wallet's row spare a query over all wallets the lookups that would find nothing.
 CREATE OR REPLACE VIEW purse.credits AS
 SELECT free.id, w.user_id, w.asset, free.remaining, free.expires_at
 FROM purse.wallet w
 CROSS JOIN purse.clock
 CROSS JOIN LATERAL (
-  SELECT c.id, sum(c.remaining)::bigint AS remaining, c.expires_at FROM purse.unspent_credit c
-  WHERE c.user_id = w.user_id AND c.asset = w.asset
-    AND c.free_at <= now AND now < c.expires_at AND c.expires_at < 'infinity'
+  SELECT c.id, sum(c.remaining)::bigint AS remaining, c.expires_at
+  FROM (SELECT w.credit_id AS id, w.credit_remaining AS remaining, w.credit_expires_at AS expires_at
+        UNION ALL
+        SELECT l.id, l.remaining, l.expires_at FROM purse.later_credit l
+        WHERE w.expiring > w.credit_remaining AND l.user_id = w.user_id AND l.asset = w.asset
+        UNION ALL
+        SELECT u.id, u.remaining, u.expires_at FROM purse.unspent_credit u
+        WHERE least(w.purse_next_start, w.next_hold_expiry) <= now AND u.user_id = w.user_id AND u.asset = w.asset
+          AND '-infinity' < u.free_at AND u.free_at <= now) c
+  WHERE now < c.expires_at AND c.expires_at < 'infinity'
   GROUP BY c.expires_at, c.id) free
 WHERE w.expiring > 0 OR w.held > 0 OR w.purse_pending > 0;
 
@@ -68,36 +76,29 @@ COMMENT ON COLUMN purse.credits.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.credits.remaining IS 'How many are left.';
 COMMENT ON COLUMN purse.credits.expires_at IS 'When they expire.';
 
-CREATE OR REPLACE VIEW purse.returned_total AS
-SELECT back.id, w.user_id, w.asset, back.serial, back.remaining
-FROM purse.wallet w
-CROSS JOIN LATERAL (
-  SELECT c.id, c.serial, sum(c.remaining)::bigint AS remaining FROM purse.returned_credit c
-  WHERE c.user_id = w.user_id AND c.asset = w.asset GROUP BY c.id, c.serial) back
-WHERE w.next_hold_expiry BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
-
-COMMENT ON VIEW purse.returned_total IS 'Internal: the sum of purse.returned_credit for each grant that has any.';
-COMMENT ON COLUMN purse.returned_total.id IS 'The entry that brought the grant.';
-COMMENT ON COLUMN purse.returned_total.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.returned_total.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.returned_total.serial IS 'The grant''s number within its wallet.';
-COMMENT ON COLUMN purse.returned_total.remaining IS 'What lapsed holds gave back to it.';
-
+-- Subqueries, not joins: the planner expects a user to have few grants, and would compare each with all the others.
+-- The second is the grant's sum in purse.returned_credit, which would be worked out whole for each grant.
 CREATE OR REPLACE VIEW purse.grants AS
 SELECT r.id, r.user_id, r.asset, r.category, r.priority::integer AS priority, r.amount,
-       CASE WHEN r.expires_at <= now THEN 0
-            ELSE r.pending + coalesce(w.credit_remaining, later.remaining, 0) + coalesce(back.remaining, 0)
+       CASE WHEN r.expires_at <= now THEN 0 ELSE
+         r.pending
+         + CASE WHEN w.credit_id = r.id AND coalesce(w.purse_credit_serial, 0) = r.serial THEN w.credit_remaining
+           ELSE coalesce((
+             SELECT l.remaining FROM purse.later_credit l
+             WHERE l.user_id = r.user_id AND l.asset = r.asset AND l.purse_priority = r.priority
+               AND l.expires_at = r.expires_at AND l.id = r.id AND l.purse_serial = r.serial), 0) END
+         + CASE WHEN w.next_hold_expiry <= now THEN greatest((
+             SELECT sum(o.credit_amounts[CASE r.serial WHEN 0 THEN array_position(o.credit_ids, r.id)
+                                                       ELSE array_position(o.purse_serials, r.serial) END])::bigint
+             FROM purse.order_state o
+             WHERE o.user_id = r.user_id AND o.asset = r.asset AND o.state = 'held' AND o.expires_at <= now
+               AND r.id = ANY (o.credit_ids)) - r.clawed, 0)
+           ELSE 0 END
        END AS remaining,
        CASE WHEN r.expires_at <= now THEN 'expired' WHEN now < r.starts_at THEN 'pending' ELSE 'active' END AS state,
        r.starts_at, nullif(r.expires_at, 'infinity') AS expires_at
 FROM purse.credit_record r
-LEFT JOIN purse.wallet w
-  ON w.user_id = r.user_id AND w.asset = r.asset AND w.credit_id = r.id AND coalesce(w.purse_credit_serial, 0) = r.serial
-LEFT JOIN purse.later_credit later
-  ON later.user_id = r.user_id AND later.asset = r.asset AND later.expires_at = r.expires_at AND later.id = r.id
-  AND later.purse_serial = r.serial
-LEFT JOIN purse.returned_total back
-  ON back.user_id = r.user_id AND back.asset = r.asset AND back.id = r.id AND back.serial = r.serial
+LEFT JOIN purse.wallet w ON w.user_id = r.user_id AND w.asset = r.asset
 CROSS JOIN purse.clock
 WHERE r.expires_at IS NOT NULL;
 

@@ -73,6 +73,7 @@ COMMENT ON COLUMN purse.orders.expires_at IS 'When the hold lapses, or would hav
 
 -- An entry makes up to two moves: its own, and a repayment, whose total is 0. Each lists its grants, and the rest of
 -- its total is plain. A hold lists grants too, but moves nothing.
+-- The LIMIT drops no row. It makes the planner expect one part, not ten, and so spares short queries its compiler.
 CREATE OR REPLACE VIEW purse.entry_part AS
 SELECT * FROM (
   SELECT e.id AS entry_id, e.user_id, e.asset, move.kind, e.order_id, part.credit_id, coalesce(part.serial, 0) AS serial,
@@ -93,6 +94,7 @@ SELECT * FROM (
            CASE WHEN repays THEN e.purse_repaid_amounts ELSE e.credit_amounts END AS amounts) move
   CROSS JOIN LATERAL (
     SELECT unnest(array_append(move.ids, NULL)), unnest(move.serials), unnest(move.amounts)
+    LIMIT cardinality(move.ids) + 1
   ) AS part (credit_id, serial, amount)) p
 WHERE delta <> 0;
 
@@ -108,10 +110,13 @@ COMMENT ON COLUMN purse.entry_part.delta IS 'The change to those points.';
 COMMENT ON COLUMN purse.entry_part.created_at IS 'The entry''s date.';
 COMMENT ON COLUMN purse.entry_part.names_grants IS 'Whether the entry lists any grant. A test of it skips the others early.';
 
+-- The CASE keeps a query's user id from r. The planner expects a user to have few grants, and would compare each part
+-- with all of them.
 CREATE OR REPLACE VIEW purse.allocations AS
 SELECT p.entry_id, p.user_id, p.asset, p.kind, p.order_id, p.credit_id, r.category, p.delta, p.created_at
 FROM purse.entry_part p
-LEFT JOIN purse.credit_record r ON r.user_id = p.user_id AND r.id = p.credit_id AND r.serial = p.serial;
+LEFT JOIN purse.credit_record r
+  ON r.user_id = CASE WHEN p.serial > 0 THEN p.user_id END AND r.id = p.credit_id AND r.serial = p.serial;
 
 COMMENT ON VIEW purse.allocations IS 'Each journal entry''s delta, split into the grants and plain points that it moved.';
 COMMENT ON COLUMN purse.allocations.entry_id IS 'The id in purse.journal.';

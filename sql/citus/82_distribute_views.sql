@@ -18,10 +18,6 @@ BEGIN
   WHERE (SELECT now FROM purse.clock) < expires_at AND expires_at < 'infinity'
   GROUP BY user_id, asset, expires_at, id;
 
-  CREATE OR REPLACE VIEW purse.returned_total AS
-  SELECT id, user_id, asset, serial, sum(remaining)::bigint AS remaining
-  FROM purse.returned_credit GROUP BY user_id, asset, id, serial;
-
   -- Citus joins shards only on user_id.
   CREATE OR REPLACE VIEW purse.orders AS
   SELECT e.id, e.user_id, e.asset, coalesce(o.amount, e.asked) AS amount, coalesce(o.refunded, 0) AS refunded,
@@ -30,6 +26,14 @@ BEGIN
   LEFT JOIN purse.present_state s ON s.user_id = e.user_id AND s.id = e.id
   LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id
   WHERE e.kind IN ('order', 'hold', 'payment') AND e.source_id IS NULL;
+
+  CREATE OR REPLACE VIEW purse.allocations AS
+  SELECT p.entry_id, p.user_id, p.asset, p.kind, p.order_id, p.credit_id,
+         CASE WHEN p.serial > 0 THEN (SELECT r.category FROM purse.credit_record r
+                                      WHERE r.user_id = p.user_id AND r.id = p.credit_id AND r.serial = p.serial)
+         END AS category,
+         p.delta, p.created_at
+  FROM purse.entry_part p;
 END $$;
 COMMENT ON FUNCTION purse.use_sharded_views IS 'Internal: gives this node the views of the books that Citus can plan.';
 

@@ -1,6 +1,25 @@
 -- Support's and finance's queries read their own rows, however long the history and with no vacuum run.
 \ir ../lib/begin.sql
 
+-- How many rows the steps of a query's plan pass on or throw away. It shows work that fetches nothing.
+CREATE FUNCTION test.rows_handled(query text) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+  plan jsonb;
+BEGIN
+  EXECUTE 'EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ' || query INTO plan;
+  RETURN (SELECT sum((step -> 'Actual Loops')::numeric
+                     * ((step -> 'Actual Rows')::numeric + coalesce((step -> 'Rows Removed by Join Filter')::numeric, 0)))
+          FROM jsonb_path_query(plan, 'strict $.** ? (exists (@."Actual Loops"))') AS step);
+END $$;
+
+CREATE FUNCTION test.planned_cost(query text) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+  plan jsonb;
+BEGIN
+  EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+  RETURN plan #> '{0, Plan, Total Cost}';
+END $$;
+
 -- How many rows of the books a query fetches, through indexes or not.
 CREATE FUNCTION test.rows_read(query text) RETURNS numeric LANGUAGE plpgsql AS $$
 DECLARE
@@ -54,6 +73,12 @@ FROM (VALUES
   ('a settlement after all of it', 1, 6000, $$SELECT * FROM purse.settlement(current_date + 2, current_date + 2)$$)
 ) AS cases (what, answers, most, query);
 
+SELECT cmp_ok(rows_read('SELECT sum(balance) FROM purse.wallets'), '<', 4100::numeric,
+              'a sum over 2,000 wallets reads each twice, and nothing else');
+SELECT cmp_ok(planned_cost('SELECT sum(balance) FROM purse.wallets'), '<', 10 * planned_cost('SELECT sum(balance) FROM purse.wallet'),
+              'and the planner does not expect much more, which would have it compile the query');
+SELECT cmp_ok(rows_read('SELECT * FROM purse.credits'), '<', 2100::numeric, 'their credits come from the wallets'' rows alone');
+
 CALL given($$SELECT credit_wallet('shop', 9999, 'shop', expires_at => '2101-01-01');
              SELECT count(hold_order('shop', 1, 'open-' || n, 'h', '1 day')) FROM generate_series(1, 1000) n;
              SELECT hold_order('shop', 1, 'lapses', 'h', '1 microsecond')$$);
@@ -61,5 +86,11 @@ SELECT is((get_wallet('shop')).held, 1000::bigint, 'one of a wallet''s 1,001 hol
 SELECT cmp_ok(rows_read($$SELECT * FROM get_wallet('shop')$$), '<', 30::numeric, 'and get_wallet does not read the others');
 SELECT cmp_ok(rows_read($$SELECT * FROM purse.orders WHERE user_id = 'shop'$$), '<', 10000::numeric,
               'a user who has grown since the last ANALYZE has each of 1,001 orders read only a few times');
+
+CALL given($$SELECT count(grant_credit('fan', 1, 'fan-' || n, category => 'promo', expires_at => '2101-01-01')) FROM generate_series(1, 500) n;
+             SELECT hold_order('fan', 1, 'fan-lapses', 'h', '1 microsecond')$$);
+SELECT cmp_ok(rows_handled(format($$SELECT * FROM purse.%s WHERE user_id = 'fan'$$, name)), '<', 25000::numeric,
+              format('one who has 500 new grants gets purse.%s without each being compared with the others', name))
+FROM unnest('{grants, allocations, credits}'::text[]) AS name;
 
 \ir ../lib/finish.sql

@@ -76,6 +76,9 @@ done
 
 restore plain restored
 check_carries_on main restored "from $RELEASED_VERSION's dump"
+tap_is "the allocations of its entries add up to their deltas" "$(sql restored "
+  SELECT count(*) > 40, bool_and(j.delta = (SELECT coalesce(sum(delta), 0) FROM purse.allocations WHERE entry_id = j.id))
+  FROM purse.journal j")" "t|t"
 
 dump untouched
 restore untouched dumped_again

@@ -38,7 +38,7 @@ tap_is "ending it lets the queue through" "$(session_result fourth && session_re
 
 quietly cluster_psql main <<'SQL'
 SELECT place_order(2, 30, 'lost', 'h');
-ALTER TABLE purse.entry DISABLE TRIGGER append_only;
+ALTER TABLE purse.entry DISABLE TRIGGER never_deleted;
 CREATE TABLE backup AS SELECT * FROM purse.entry WHERE idem_key = 'lost';
 DELETE FROM purse.entry WHERE idem_key = 'lost';
 SQL

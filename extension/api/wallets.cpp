@@ -7,6 +7,7 @@
 #include "pipeline/locks.h"
 #include "pipeline/open_store.h"
 #include "server/sql.h"
+#include "stats/contention.h"
 #include "stats/stats.h"
 
 namespace purse::pg {
@@ -78,10 +79,15 @@ void apply(Store& store, StoredWallet& wallet, const Change& change) {
 }
 
 // Locks the wallet until the transaction ends. The row that it returns is as of now.
-LockedWallet lock(const WalletKey& key, Locker::IfMissing if_missing, const Change& change = {}) {
+LockedWallet lock(const WalletKey& key, IfMissing if_missing, const Change& change = {}) {
   begin_own_writes();
   Store& store = open_store(Access::write, key.user_id);
-  LockedWallet wallet = Locker(store, Locker::Call::single).lock(key, if_missing);
+  LockedWallet wallet;
+  wallet.key = key;
+  wallet.if_missing = if_missing;
+  auto& wallets = make<Vector<LockedWallet*>>(lend_memory());
+  wallets.push_back(&wallet);
+  lock_wallets(store, wallets, Call::single);
   const bool held = wallet.state == LockedWallet::State::held;
   if (held) apply(store, wallet.stored, change);
   const Time now = store.now();
@@ -113,7 +119,7 @@ PURSE_FUNCTION(get_wallet) { return return_wallet(fcinfo, read_durably(read_key(
 PURSE_FUNCTION(lock_wallet) {
   require_writable("lock_wallet");
   const WalletKey key = read_key(fcinfo);
-  const LockedWallet wallet = lock(key, Locker::IfMissing::leave);
+  const LockedWallet wallet = lock(key, IfMissing::leave);
   count_lock(key, wallet);
   return return_locked(fcinfo, wallet);
 }
@@ -122,17 +128,17 @@ PURSE_FUNCTION(open_wallet) {
   require_writable("open_wallet");
   const WalletKey key = read_key(fcinfo);
   if (const auto existing = read_durably(key)) return return_wallet(fcinfo, existing);
-  return return_locked(fcinfo, lock(key, Locker::IfMissing::open));
+  return return_locked(fcinfo, lock(key, IfMissing::open));
 }
 
 PURSE_FUNCTION(freeze_wallet) {
   require_writable("freeze_wallet");
-  return return_locked(fcinfo, lock(read_key(fcinfo), Locker::IfMissing::leave, {true, std::nullopt}));
+  return return_locked(fcinfo, lock(read_key(fcinfo), IfMissing::leave, {true, std::nullopt}));
 }
 
 PURSE_FUNCTION(unfreeze_wallet) {
   require_writable("unfreeze_wallet");
-  return return_locked(fcinfo, lock(read_key(fcinfo), Locker::IfMissing::leave, {false, std::nullopt}));
+  return return_locked(fcinfo, lock(read_key(fcinfo), IfMissing::leave, {false, std::nullopt}));
 }
 
 PURSE_FUNCTION(allow_overdraft) {
@@ -140,7 +146,7 @@ PURSE_FUNCTION(allow_overdraft) {
   const std::string_view user_id = read_user_id(fcinfo, 0, "user_id");
   const Amount amount = read_amount(argument(fcinfo, 1, "amount"), 0);
   const WalletKey key{user_id, read_asset(argument(fcinfo, 2, "asset"))};
-  return return_locked(fcinfo, lock(key, Locker::IfMissing::leave, {std::nullopt, amount}));
+  return return_locked(fcinfo, lock(key, IfMissing::leave, {std::nullopt, amount}));
 }
 
 }  // namespace purse::pg

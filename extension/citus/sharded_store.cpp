@@ -1,8 +1,7 @@
 // A single call takes the steps of the SQL store; a batch sends one statement per step and shard.
 //
-// A batch first tries for all its wallets without waiting, which is safe in any order. If one is locked it
-// lets go of them all, and they are locked one by one in key order, as on one server. After a wait it tries
-// again for all the rest.
+// A call with many wallets tries for all at once without waiting, which is safe in any order. If one is
+// locked it lets go of the others, and they are locked one by one, as on one server.
 #include "citus/sharded_store.h"
 
 #include "citus/shards.h"
@@ -11,10 +10,6 @@
 
 namespace purse::pg {
 namespace {
-
-// A try costs about as much as locking this many wallets singly, and makes no sense for fewer.
-constexpr std::size_t kFewestForOneTry = 8;
-constexpr int kMostTries = 4;
 
 using Texts = Vector<std::string_view>;
 
@@ -30,19 +25,23 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
   ShardedStore(Memory& memory, const Catalog& catalog)
       : SqlStore(catalog),
         memory_(memory),
-        expected_(memory),
         locked_(memory),
+        missing_(memory),
         changed_(memory, WalletTable::table, "ON CONFLICT (user_id, asset) DO UPDATE SET {merge}") {}
 
   std::size_t most_due() override { return 50; }
   bool keys_are_per_user() override { return true; }
-  void expect_wallet(const WalletKey& key) override { expected_.push_back(key); }
   bool is_remote(const WalletKey& key) override { return is_on_another_node(key.user_id); }
+
+  void lock_ahead(const Vector<WalletKey>& keys) override {
+    many_ = true;
+    lock_if_all_free(keys);
+  }
+  bool locked_ahead(const WalletKey& key) override { return locked_.count(key) > 0; }
+  void forget_locks() override { locked_.clear(); }
 
   Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override {
     if (lock == Lock::none) return SqlStore::read_wallet(key, lock, wallet);
-    if (!subscribed_) anyone_subscribed();
-    if (lock == Lock::if_free && std::exchange(should_try_, false)) try_from(key);
 
     Found found = Found::no;
     if (const auto known = locked_.find(key); known == locked_.end()) {
@@ -52,13 +51,13 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
       wallet.row = *known->second;
       found = Found::yes;
     }
-    if (found == Found::no) require_no_unseen_wallet(key);
-    if (lock == Lock::wait) should_try_ = true;
+    // Once is enough, and a later round may not open the subtransaction that this takes.
+    if (found == Found::no && missing_.insert(key).second) require_no_unseen_wallet(key);
     return found;
   }
 
   void write_wallet_row(const StoredWallet& before, const WalletRow& after) override {
-    if (expected_.size() < kFewestForOneTry) return SqlStore::write_wallet_row(before, after);
+    if (!many_) return SqlStore::write_wallet_row(before, after);
     changed_.add(after.key.user_id, wallet_values(after).data());
   }
 
@@ -86,6 +85,7 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
 
   bool insert_entries(const Deque<Entry>& entries) override {
     require_own_id(entries.front().id);
+    if (!in_one_transaction_) anyone_subscribed();  // a decline that has no wallet to lock
     if (count_keys(entries) <= 1) return SqlStore::insert_entries(entries);
     auto& rows = make<ManyRows>(memory_, EntryTable::table, "ON CONFLICT (idem_key, user_id) DO NOTHING");
     for (const std::size_t i : claim_order(entries)) {
@@ -100,12 +100,11 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
   // itself. A read in a subtransaction makes it open one transaction for all of them, and this read sends no
   // message.
   bool anyone_subscribed() override {
-    if (IsTransactionBlock()) {
-      subscribed_ = SqlStore::anyone_subscribed();
-    } else {
-      all_or_none([&] { subscribed_ = SqlStore::anyone_subscribed(); });
-    }
-    return *subscribed_;
+    in_one_transaction_ = true;
+    if (IsTransactionBlock()) return SqlStore::anyone_subscribed();
+    bool any = false;
+    all_or_none([&] { any = SqlStore::anyone_subscribed(); });
+    return any;
   }
 
   void insert_events(const Deque<Entry>& entries, Time now) override {
@@ -141,19 +140,17 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
   // A worker's transaction ids mean nothing here, and its commits are durable before they are seen.
   TransactionId writer_in(const Row& /*row*/, int /*column*/) override { return InvalidTransactionId; }
 
-  void try_from(const WalletKey& first) {
+  void lock_if_all_free(const Vector<WalletKey>& keys) {
     static TableStatement lock{
         WalletTable::table,
         "SELECT {columns} FROM purse.wallet WHERE user_id = ANY ($1)"
         " AND (user_id, asset) IN (SELECT * FROM unnest($1, $2)) FOR NO KEY UPDATE NOWAIT"};
-    const auto from = std::lower_bound(expected_.begin(), expected_.end(), first);
-    if (static_cast<std::size_t>(expected_.end() - from) < kFewestForOneTry || ++tries_ > kMostTries) return;
     auto& users = make<Texts>(memory_);
     auto& assets = make<Texts>(memory_);
-    for (auto key = from; key != expected_.end(); ++key) {
-      users.push_back(key->user_id);
-      assets.push_back(key->asset);
-      locked_[*key] = std::nullopt;
+    for (const WalletKey& key : keys) {
+      users.push_back(key.user_id);
+      assets.push_back(key.asset);
+      locked_[key] = std::nullopt;
     }
     const ByShard& shards = group_by_shard(users);
     for (const auto& [shard, places] : shards) pin_shard(users[places.front()]);
@@ -172,12 +169,11 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
   }
 
   Memory& memory_;
-  Vector<WalletKey> expected_;
   Map<WalletKey, std::optional<WalletRow>> locked_;  // by a try; nothing for a wallet that does not exist
+  Set<WalletKey, std::less<>> missing_;
   ManyRows changed_;
-  std::optional<bool> subscribed_;
-  bool should_try_ = true;
-  int tries_ = 0;
+  bool many_ = false;
+  bool in_one_transaction_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "pipeline/guarded_source.h"
 #include "pipeline/locks.h"
 #include "pipeline/open_store.h"
+#include "stats/contention.h"
 #include "stats/stats.h"
 
 namespace purse::pg {
@@ -13,7 +14,6 @@ namespace {
 // One wallet that the call names.
 struct Target {
   bool needed = false;  // by a request that no spent key answers
-  Locker::IfMissing if_missing = Locker::IfMissing::leave;
   LockedWallet lock;
   WalletUse use;
 
@@ -59,7 +59,7 @@ class Pipeline {
       own_.push_back(target);
       if (target == nullptr || !needed) continue;
       target->needed = true;
-      if (about(request.verb).finds == Finds::by_asset_or_opens) target->if_missing = Locker::IfMissing::open;
+      if (about(request.verb).finds == Finds::by_asset_or_opens) target->lock.if_missing = IfMissing::open;
       request.for_each_other_wallet([&](const WalletKey& other) { targets_[other].needed = true; });
     }
   }
@@ -67,17 +67,12 @@ class Pipeline {
   void add_wallet(const WalletKey& key) { targets_[key].needed = true; }
 
   void lock() {
-    subscribed_ = store_->anyone_subscribed();
-    Locker locker(*store_, batch_ == Batch::no ? Locker::Call::single : Locker::Call::batch);
-    if (batch_ != Batch::no) {
-      for (const auto& [key, target] : targets_) {
-        if (target.needed) store_->expect_wallet(key);
-      }
-    }
+    auto& wallets = make<Vector<LockedWallet*>>(memory_);
     for (auto& [key, target] : targets_) {
-      CHECK_FOR_INTERRUPTS();
-      if (target.needed) target.lock = locker.lock(key, target.if_missing);
+      target.lock.key = key;
+      if (target.needed) wallets.push_back(&target.lock);
     }
+    subscribed_ = lock_wallets(*store_, wallets, batch_ == Batch::no ? Call::single : Call::batch);
     now_ = store_->now();
   }
 

@@ -1,127 +1,182 @@
 #include "pipeline/locks.h"
 
-#include "core/heat.h"
-#include "server/advisory.h"
-#include "server/settings.h"
 #include "server/wait.h"
+#include "stats/contention.h"
 
 namespace purse::pg {
 namespace {
 
-constexpr uint16 kQueueSpace = 0x7075;
+using State = LockedWallet::State;
 
-struct Queues {
-  std::array<uint64, 8> taken{};
-  std::size_t count = 0;
-  bool skipped = false;
-};
-
-Queues queues;  // of this transaction
-
-LOCKTAG queue_tag(uint64 hash) { return advisory_tag(kQueueSpace, hash); }
+constexpr Patience kFirstPatience = 10 * kMillisecond;
+constexpr int kPatienceGrowth = 4;
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
   if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
-    queues = Queues{};
+    holdings = Holdings{};
 }
 
-// The server's count includes the holder.
-int waiters_for(const LOCKTAG& tag) { return std::max(LockWaiterCount(&tag) - 1, 0); }
+class CallLocker {
+ public:
+  CallLocker(Store& store, const Vector<LockedWallet*>& wallets, Call call)
+      : store_(store), wallets_(wallets), batch_(call == Call::batch), locker_(store, call, wallets.size()) {}
 
-bool may_queue(uint64 hash, Locker::Call call) {
-  const auto* end = queues.taken.cbegin() + queues.count;
-  const bool known = std::find(queues.taken.cbegin(), end, hash) != end;
-  if (call == Locker::Call::batch || (!known && queues.count == queues.taken.size())) queues.skipped = true;
-  if (!queues.skipped && !known) queues.taken.at(queues.count++) = hash;
-  return !queues.skipped;
-}
+  bool lock() {
+    if (!locker_.lock_subscribers(*wallets_.front())) {
+      for (LockedWallet* wallet : wallets_) locker_.give_up(*wallet);
+      return false;
+    }
+    const bool subscribed = store_.anyone_subscribed();  // now, and not while others wait for us
+    if (wallets_.size() > 1 && holdings.may_keep_subtransaction()) {
+      lock_in_rounds();
+    } else {
+      lock_in_order(0);  // one wallet, or a transaction that holds many as it is
+    }
+    return subscribed;
+  }
+
+ private:
+  void lock_in_order(std::size_t first) {
+    holding_ = false;
+    for (at_ = first; at_ < wallets_.size(); ++at_) {
+      LockedWallet& wallet = *wallets_[at_];
+      if (wallet.state == State::busy) continue;
+      if (locker_.take(wallet, kUntilDeadline, RowLock::now)) {
+        if (!std::exchange(holding_, true)) lock_ahead(wallets_.size() - at_ - 1);
+        continue;
+      }
+      locker_.give_up(wallet);
+      if (!batch_) return;
+    }
+  }
+
+  void lock_in_rounds() {
+    const std::size_t count = wallets_.size();
+    row_lock_ = count <= Queues::kForOneCall && store_.can_glance() ? RowLock::later : RowLock::undoably;
+    std::size_t first = 0;
+    std::size_t come = 0;  // how far round the circle
+    Patience patience = 0;
+    Patience next_patience = kFirstPatience;
+    for (;;) {
+      const Queues queues = holdings.queues;
+      const RowLock row_lock = row_lock_;
+      if (row_lock == RowLock::later ? round_of_queues(first, patience) : round_of_rows(first, patience))
+        return;
+      holdings.queues = queues;
+      if (!batch_ && wallets_[at_]->state == State::busy) return;
+
+      const bool starts_anew = std::exchange(patience, 0) > 0 || row_lock_ != row_lock;
+      come = starts_anew ? 0 : come + (at_ + count - first) % count;
+      first = at_;
+      if (come < count) continue;
+      come = first = 0;
+      patience = std::min(next_patience, tenth_of_lock_wait());
+      next_patience = patience * kPatienceGrowth;
+    }
+  }
+
+  // Takes every wallet, from `first` round to the one before it, or stops at the one in its way.
+  bool round(std::size_t first, Patience patience) {
+    holding_ = false;
+    for (std::size_t n = 0; n < wallets_.size(); ++n) {
+      at_ = (first + n) % wallets_.size();
+      LockedWallet& wallet = *wallets_[at_];
+      if (wallet.state == State::busy) continue;
+      if (locker_.take(wallet, holding_ ? patience : kUntilDeadline, row_lock_)) {
+        // It takes a subtransaction, which no wait_or_undo() may follow.
+        if (!std::exchange(holding_, true) && patience == 0) lock_ahead(wallets_.size() - n - 1);
+        continue;
+      }
+      if (deserves_a_round()) return false;
+      locker_.give_up(wallet);
+      if (!batch_) return false;
+    }
+    return true;
+  }
+
+  // Whether the wallet that could not be taken has not had its full wait yet.
+  bool deserves_a_round() { return holding_ && locker_.has_time(); }
+
+  // Only the rollback of a subtransaction lets go of a row.
+  bool round_of_rows(std::size_t first, Patience patience) {
+    const bool done = all_or_none([&] {
+      if (!round(first, patience)) undo();
+    });
+    if (done) {
+      ++holdings.subtransactions;
+      return true;
+    }
+    store_.forget_locks();
+    for (LockedWallet* wallet : wallets_) {
+      wallet->queued = false;
+      if (wallet->state == State::held) wallet->state = State::missing;
+    }
+    if (locker_.note_undo(*wallets_[at_]) && !deserves_a_round()) locker_.give_up(*wallets_[at_]);
+    return false;
+  }
+
+  // Spares a transfer that subtransaction, and the multixact that updating its rows would make: no row is
+  // locked until all queues are taken and all rows look free.
+  bool round_of_queues(std::size_t first, Patience patience) {
+    if (!round(first, patience) || !rows_look_free()) {
+      leave_queues(0);
+      return false;
+    }
+    for (std::size_t i = 0; i < wallets_.size(); ++i) {
+      if (wallets_[i]->state == State::busy || locker_.lock_row(*wallets_[i], 0, RowLock::now)) continue;
+      // Someone outside the queue has just taken it, and the rows before it cannot be let go.
+      leave_queues(i);
+      lock_in_order(i);
+      break;
+    }
+    return true;
+  }
+
+  bool rows_look_free() {
+    for (at_ = 0; at_ < wallets_.size(); ++at_) {
+      if (wallets_[at_]->state == State::busy || store_.looks_free(wallets_[at_]->key)) continue;
+      row_lock_ = RowLock::undoably;
+      return false;
+    }
+    return true;
+  }
+
+  void leave_queues(std::size_t first) {
+    for (std::size_t i = first; i < wallets_.size(); ++i) WalletLocker::leave_queue(*wallets_[i]);
+  }
+
+  // After the first wallet, which may have taken a wait, the store can try for the `left` that follow all at
+  // once.
+  void lock_ahead(std::size_t left) {
+    if (left < Queues::kForOneCall) return;
+    ahead_.clear();
+    for (std::size_t n = 1; n <= left; ++n) {
+      const LockedWallet& wallet = *wallets_[(at_ + n) % wallets_.size()];
+      if (wallet.state != State::busy) ahead_.push_back(wallet.key);
+    }
+    store_.lock_ahead(ahead_);
+  }
+
+  Store& store_;
+  const Vector<LockedWallet*>& wallets_;
+  const bool batch_;
+  WalletLocker locker_;
+  Vector<WalletKey> ahead_{*wallets_.get_allocator().memory};
+  RowLock row_lock_ = RowLock::undoably;
+  std::size_t at_ = 0;    // where the round is, or stopped
+  bool holding_ = false;  // whether it has taken any wallet
+};
 
 }  // namespace
 
 void watch_queues() { RegisterXactCallback(on_transaction_event, nullptr); }
 
-bool anyone_waits_for_us() {
-  for (std::size_t i = 0; i < queues.count; ++i) {
-    if (waiters_for(queue_tag(queues.taken.at(i))) > 0) return true;
-  }
-  LOCKTAG rows;  // a wait for a row is a wait for its transaction
-  SET_LOCKTAG_TRANSACTION(rows, GetTopTransactionIdIfAny());
-  return waiters_for(rows) > 0;
-}
+bool anyone_waits_for_us() { return holdings.queues.anyone_waits(); }
 
-LockedWallet Locker::lock(const WalletKey& key, IfMissing if_missing) {
-  LockedWallet wallet;
-  wallet.hash = wallet_hash(key);
-  const LOCKTAG queue = queue_tag(wallet.hash);
-  const bool queued = may_queue(wallet.hash, call_);
-  const auto busy = [&](int waiters) {
-    wallet.state = LockedWallet::State::busy;
-    wallet.retry_after_ms = retry_after_ms(waiters, wallet.wait_time);
-    return wallet;
-  };
-
-  if (queued && !try_lock(queue)) {
-    const int waiters = waiters_for(queue);
-    if (waiters >= settings.max_waiters) return busy(waiters);
-    if (settings.lock_wait_ms > 0) GetCurrentTransactionId();  // now, and not while others wait for us
-    if (!wait(key, wallet, [&] { take_lock(queue); })) return busy(waiters);
-  }
-
-  const bool may_wait = !queued || settings.max_waiters > 0;
-  Found found = lock_row(key, wallet, may_wait);
-  if (found == Found::no && if_missing == IfMissing::open) {
-    found = open(key, wallet) ? lock_row(key, wallet, may_wait) : Found::locked;
-  }
-  if (found == Found::locked) {
-    if (queued) release_lock(queue);
-    return busy(0);
-  }
-  wallet.state = found == Found::yes ? LockedWallet::State::held : LockedWallet::State::missing;
-  return wallet;
-}
-
-Found Locker::lock_row(const WalletKey& key, LockedWallet& wallet, bool may_wait) {
-  Found found = store_->read_wallet(key, Lock::if_free, wallet.stored);
-  if (found != Found::locked || !may_wait) return found;
-  return wait(key, wallet, [&] { found = store_->read_wallet(key, Lock::wait, wallet.stored); })
-             ? found
-             : Found::locked;
-}
-
-Time Locker::deadline() {
-  if (!deadline_) deadline_ = GetCurrentTimestamp() + settings.lock_wait_ms * kMillisecond;
-  return *deadline_;
-}
-
-bool Locker::wait(const WalletKey& key, LockedWallet& wallet, Step step) {
-  const Time start = GetCurrentTimestamp();
-  bool granted = false;
-  if (settings.lock_wait_ms > 0 && start < deadline()) {
-    show_waiting(key, wallet.hash, [&] { granted = wait_until(deadline(), step); });
-    wallet.waited = true;
-    wallet.wait_time += GetCurrentTimestamp() - start;
-  }
-  // A stuck wallet has used up the batch's time. The rest get a little more, lest a passing order make them
-  // busy too.
-  if (!granted && call_ == Call::batch && !std::exchange(in_grace_, true)) {
-    deadline_ = GetCurrentTimestamp() + settings.lock_wait_ms * kMillisecond / 10;
-  }
-  return granted;
-}
-
-// False if another transaction is opening it and takes too long.
-bool Locker::open(const WalletKey& key, LockedWallet& wallet) {
-  const Time start = GetCurrentTimestamp();
-  bool inserted = false;
-  const auto add = [&] { inserted = store_->open_wallet(key); };
-  const bool in_time = store_->is_remote(key) ? wait_until(std::max(deadline(), start + kRemotePatience), add)
-                                              : wait_if_blocked(deadline(), add);
-  wallet.opened = in_time && inserted;
-  if (!wallet.opened) {
-    wallet.waited = true;
-    wallet.wait_time += GetCurrentTimestamp() - start;
-  }
-  return in_time;
+bool lock_wallets(Store& store, const Vector<LockedWallet*>& wallets, Call call) {
+  if (wallets.empty()) return false;
+  for (LockedWallet* wallet : wallets) wallet->hash = wallet_hash(wallet->key);
+  return make<CallLocker>(store, wallets, call).lock();
 }
 
 }  // namespace purse::pg

@@ -1,16 +1,19 @@
-// Locks wallets, within purse.lock_wait.
+// Locks a call's wallets, within purse.lock_wait. The row lock is the guard; all who want it, batches too,
+// wait in the wallet's queue.
 //
-// The row lock is the guard. A single call first takes the wallet's queue, an advisory lock on its hash, only
-// for speed: that queue is fair, has a known depth and wakes one waiter at a time. To keep this free of
-// deadlocks and the shared lock table small:
-//  - a call locks its wallets in key order, each one's queue before its row;
-//  - a batch takes no queue, and a transaction takes at most eight;
-//  - a transaction that has skipped a queue never takes another, as it may hold a row that the queue's head
-//  wants.
+// No deadlock: a call that holds anything waits only for what comes later in key order, each queue before its
+// row.
+//
+// No stall: a call on several wallets works in rounds, and lets go of everything when one fails. A round
+// waits for its first wallet, holding nothing, and takes the others only if they are free. The next round
+// begins with the one that was not. So a stuck wallet is found, and waited for, at no cost to the others.
+//
+// No starvation: a call that has come full circle knows that every wallet moves, but they may never all be
+// free at once. So it makes a round in key order that waits briefly for each: longer every time, up to a
+// tenth of purse.lock_wait.
 #pragma once
 
-#include "stats/contention.h"
-#include "storage/store.h"
+#include "pipeline/wallet_lock.h"
 
 namespace purse::pg {
 
@@ -19,37 +22,9 @@ void watch_queues();
 // Whether another backend is waiting for a wallet that this transaction holds.
 bool anyone_waits_for_us();
 
-struct LockedWallet {
-  enum class State : std::uint8_t { held, missing, busy };
-
-  State state = State::missing;
-  StoredWallet stored;  // if held
-  uint64 hash = 0;
-  bool opened = false;  // by this call
-  bool waited = false;
-  Duration wait_time = 0;
-  std::int32_t retry_after_ms = 0;  // if busy
-};
-
-// For one call: all its wallets share one deadline.
-class Locker {
- public:
-  enum class Call : std::uint8_t { single, batch };
-  enum class IfMissing : std::uint8_t { leave, open };
-
-  Locker(Store& store, Call call) : store_(&store), call_(call) {}
-  LockedWallet lock(const WalletKey& key, IfMissing if_missing);
-
- private:
-  Time deadline();
-  bool wait(const WalletKey& key, LockedWallet& wallet, Step step);
-  bool open(const WalletKey& key, LockedWallet& wallet);
-  Found lock_row(const WalletKey& key, LockedWallet& wallet, bool may_wait);
-
-  Store* store_;
-  Call call_;
-  std::optional<Time> deadline_;
-  bool in_grace_ = false;
-};
+// The wallets are in key order. A batch gets all that it can. When any other call finds one busy, the state
+// of the rest means nothing. Returns whether the outbox has a subscriber, which cannot change before the
+// transaction ends; false, unread, if the call can move no points.
+bool lock_wallets(Store& store, const Vector<LockedWallet*>& wallets, Call call);
 
 }  // namespace purse::pg

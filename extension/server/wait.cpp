@@ -12,7 +12,6 @@ namespace {
 constexpr int kUndo = MAKE_SQLSTATE('P', 'U', 'U', 'N', 'D');  // never leaves all_or_none
 
 bool is_undo(const ErrorData& error) { return error.sqlerrcode == kUndo; }
-bool never(const ErrorData& /*error*/) { return false; }
 
 // The server starts lock_timeout afresh for each lock, and one row lock can take several waits. So for a step
 // that is sure to block, the setting is switched off and its timer is started here, once.
@@ -38,23 +37,28 @@ void run_with_timer(Step step, int milliseconds, bool from_now) {
   CHECK_FOR_INTERRUPTS();  // a timer that fired as the lock was granted must not strike later
 }
 
-bool wait(Time deadline, Step step, bool sure_to_block) {
+void run_until(Time deadline, Step step, bool sure_to_block) {
   const Duration left = std::max<Duration>(deadline - GetCurrentTimestamp(), 1);
   const int ours =
       static_cast<int>(std::min<Duration>((left + kMillisecond - 1) / kMillisecond, PG_INT32_MAX));
   const bool users_is_shorter = LockTimeout > 0 && LockTimeout < ours;
-  const int milliseconds = users_is_shorter ? LockTimeout : ours;
   const bool statement_was_timed = get_timeout_active(STATEMENT_TIMEOUT);
+  MemoryContext context = CurrentMemoryContext;
 
-  if (attempt([&] { run_with_timer(step, milliseconds, sure_to_block); },
-              users_is_shorter ? never : is_lock_timeout)) {
-    return true;
+  PG_TRY();
+  { run_with_timer(step, users_is_shorter ? LockTimeout : ours, sure_to_block); }
+  PG_CATCH();
+  {
+    if (users_is_shorter || geterrcode() != ERRCODE_LOCK_NOT_AVAILABLE) PG_RE_THROW();
+    MemoryContextSwitchTo(context);
+    FlushErrorState();
+    // When both timers have fired, the server reports the earlier and forgets the other.
+    if (statement_was_timed && !get_timeout_active(STATEMENT_TIMEOUT)) {
+      ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("canceling statement due to statement timeout"));
+    }
+    undo();
   }
-  // When both timers have fired, the server reports the earlier and forgets the other.
-  if (statement_was_timed && !get_timeout_active(STATEMENT_TIMEOUT)) {
-    ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("canceling statement due to statement timeout"));
-  }
-  return false;
+  PG_END_TRY();
 }
 
 }  // namespace
@@ -95,7 +99,14 @@ void undo() {
   pg_unreachable();
 }
 
-bool wait_until(Time deadline, Step step) { return wait(deadline, step, true); }
-bool wait_if_blocked(Time deadline, Step step) { return wait(deadline, step, false); }
+void wait_or_undo(Time deadline, Step step) { run_until(deadline, step, true); }
+
+bool wait_until(Time deadline, Step step) {
+  return all_or_none([&] { wait_or_undo(deadline, step); });
+}
+
+bool wait_if_blocked(Time deadline, Step step) {
+  return all_or_none([&] { run_until(deadline, step, false); });
+}
 
 }  // namespace purse::pg

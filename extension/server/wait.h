@@ -19,7 +19,12 @@ bool all_or_none(Step step);
 // lock_timeout or statement_timeout still raises.
 bool wait_until(Time deadline, Step step);
 
-// The same for a step that probably does not block: the deadline cannot interrupt it unless it does.
+// The same within all_or_none(), which it undoes as a whole. Use it for a row that may be let go again: those
+// who wait for a row that an inner subtransaction has locked go on to wait for the whole transaction.
+// No inner subtransaction may come before it: Citus cannot roll a failed statement back past one.
+void wait_or_undo(Time deadline, Step step);
+
+// As wait_until(), for a step that probably does not block: the deadline cannot interrupt it unless it does.
 bool wait_if_blocked(Time deadline, Step step);
 
 // Whether a step blocks on another server cannot be told from here. One that takes this long is taken to.

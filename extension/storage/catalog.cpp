@@ -138,10 +138,7 @@ const Catalog& lock_tables(LOCKMODE mode) {
   do {
     if (catalog.generation != changes) inspect();
     LockRelationOid(WalletTable::table.oid(), mode);
-    if (mode == RowExclusiveLock) {
-      LockRelationOid(EntryTable::table.oid(), mode);
-      LockRelationOid(ConsumerTable::table.oid(), RowShareLock);
-    }
+    if (mode == RowExclusiveLock) LockRelationOid(EntryTable::table.oid(), mode);
   } while (catalog.generation != changes);
   return catalog;
 }

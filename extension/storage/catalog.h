@@ -34,7 +34,7 @@ Oid find_relation(const char* name);
 void watch_tables();
 
 // Locks purse.wallet in `mode` until the transaction ends, and binds the descriptors of tables.h. To write,
-// also locks purse.entry and purse.consumer.
+// also locks purse.entry.
 const Catalog& lock_tables(LOCKMODE mode);
 
 }  // namespace purse::pg

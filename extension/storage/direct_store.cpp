@@ -11,7 +11,6 @@
 
 extern "C" {
 #include "storage/bufmgr.h"
-#include "storage/lmgr.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 }
@@ -56,6 +55,28 @@ class DirectStore final : public SqlStore {
     return found;
   }
 
+  bool can_glance() override { return true; }
+
+  bool looks_free(const WalletKey& key) override {
+    TupleTableSlot* slot = table_slot_create(wallets_.relation(), nullptr);
+    Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
+    const bool free = !find_wallet(key, snapshot, slot) || !is_locked_by_another(slot);
+    UnregisterSnapshot(snapshot);
+    ExecDropSingleTupleTableSlot(slot);
+    return free;
+  }
+
+  bool open_if_free(const WalletKey& key) override {
+    WalletRow empty;
+    empty.key = key;
+    wallets_.open_indexes();
+    TupleTableSlot* row = wallets_.new_row(wallet_values(empty).data(), true);
+    const bool opened = wallets_.insert_if_free(row, [](Relation /*index*/) { return true; });
+    ExecDropSingleTupleTableSlot(row);
+    CommandCounterIncrement();
+    return opened;
+  }
+
   void write_settings(const StoredWallet& wallet) override { write_wallet_row(wallet, wallet.row); }
 
   void write_wallet_row(const StoredWallet& before, const WalletRow& after) override {
@@ -94,7 +115,7 @@ class DirectStore final : public SqlStore {
     }
     const std::size_t count = entries.size();
     const bool one_key = count_keys(entries) <= 1;  // it sorts first
-    if (one_key && insert_if_free(rows[order[0]])) {
+    if (one_key && table.insert_if_free(rows[order[0]], is_key_index)) {
       for (std::size_t i = 1; i < count; ++i) insert(&rows[order[i]], 1, &kFirst);
     } else if (!attempt([&] { insert(rows, count, order.data()); }, is_lost_claim)) {
       return false;
@@ -182,22 +203,6 @@ class DirectStore final : public SqlStore {
     if (result != TM_Deleted)
       elog(ERROR, "unexpected result %d from locking a wallet", static_cast<int>(result));
     return Found::no;
-  }
-
-  // As INSERT ... ON CONFLICT DO NOTHING does, but it gives up at any sign of a rival. It needs no
-  // subtransaction.
-  bool insert_if_free(TupleTableSlot* row) {
-    Relation relation = entries_->relation();
-    const TransactionId xid = GetCurrentTransactionId();
-    const uint32 token = SpeculativeInsertionLockAcquire(xid);
-    table_tuple_insert_speculative(relation, row, GetCurrentCommandId(true), 0, nullptr, token);
-    bool free = true;
-    for (int i = 0; free && i < entries_->index_count(); ++i) {
-      if (is_key_index(entries_->index(i))) free = entries_->add_to_index(i, row, UNIQUE_CHECK_PARTIAL);
-    }
-    table_tuple_complete_speculative(relation, row, token, free);
-    SpeculativeInsertionLockRelease(xid);
-    return free;
   }
 
   // Stores the rows and claims their keys. A taken key raises.

@@ -5,6 +5,9 @@
 extern "C" {
 #include "access/table.h"
 #include "catalog/index.h"
+#include "storage/bufmgr.h"
+#include "storage/lmgr.h"
+#include "storage/procarray.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -115,6 +118,19 @@ bool DirectTable::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck chec
   return unique || check != UNIQUE_CHECK_PARTIAL;
 }
 
+bool DirectTable::insert_if_free(TupleTableSlot* row, bool (*chosen)(Relation index)) {
+  const TransactionId xid = GetCurrentTransactionId();
+  const uint32 token = SpeculativeInsertionLockAcquire(xid);
+  table_tuple_insert_speculative(relation_, row, GetCurrentCommandId(true), 0, nullptr, token);
+  bool free = true;
+  for (int i = 0; free && i < index_count(); ++i) {
+    if (chosen(index(i))) free = add_to_index(i, row, UNIQUE_CHECK_PARTIAL);
+  }
+  table_tuple_complete_speculative(relation_, row, token, free);
+  SpeculativeInsertionLockRelease(xid);
+  return free;
+}
+
 void DirectTable::update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key) {
   CheckCmdReplicaIdentity(relation_, CMD_UPDATE);
 #if PG_VERSION_NUM >= 160000
@@ -143,6 +159,18 @@ Row DirectTable::row_in(TupleTableSlot* slot) {
     if (!nulls_[i]) values_[i] = slot->tts_values[table_.place(i)];
   }
   return {values_.data(), nulls_.data()};
+}
+
+bool is_locked_by_another(TupleTableSlot* slot) {
+  if (!TTS_IS_BUFFERTUPLE(slot)) return true;
+  const auto* stored = reinterpret_cast<BufferHeapTupleTableSlot*>(slot);
+  LockBuffer(stored->buffer, BUFFER_LOCK_SHARE);
+  const uint16 flags = stored->base.tuple->t_data->t_infomask;
+  const TransactionId locker = HeapTupleHeaderGetRawXmax(stored->base.tuple->t_data);
+  LockBuffer(stored->buffer, BUFFER_LOCK_UNLOCK);
+  if ((flags & HEAP_XMAX_INVALID) != 0) return false;
+  if ((flags & HEAP_XMAX_IS_MULTI) != 0) return true;
+  return !TransactionIdIsCurrentTransactionId(locker) && TransactionIdIsInProgress(locker);
 }
 
 TransactionId writer_of(TupleTableSlot* slot) {

@@ -40,6 +40,10 @@ class DirectTable {
   // Adds a stored row to one index. Only UNIQUE_CHECK_PARTIAL can return false: the key may be taken.
   bool add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key = false);
 
+  // Stores the row and adds it to the chosen indexes, as INSERT ... ON CONFLICT DO NOTHING does, but gives up
+  // at any sign of a rival. So it never waits, and needs no subtransaction.
+  bool insert_if_free(TupleTableSlot* row, bool (*chosen)(Relation index));
+
   // Replaces a locked row whose only unique key stays the same. `check_key` is for the new version's index
   // entry.
   void update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key);
@@ -57,5 +61,7 @@ class DirectTable {
 };
 
 TransactionId writer_of(TupleTableSlot* slot);
+// As of this moment. True if that is not plain to see.
+bool is_locked_by_another(TupleTableSlot* slot);
 
 }  // namespace purse::pg

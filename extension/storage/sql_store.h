@@ -18,7 +18,6 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   bool keys_are_per_user() override { return false; }
   Id next_id() override;
   void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override;
-  void expect_wallet(const WalletKey& /*key*/) override {}
   bool is_remote(const WalletKey& /*key*/) override { return false; }
   Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override;
   bool open_wallet(const WalletKey& key) override;

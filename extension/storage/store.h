@@ -40,8 +40,19 @@ class Store : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destruc
   // will raise 40001.
   virtual std::string_view asset_of_order(std::string_view user_id, Id order_id) = 0;
 
-  // Before a batch locks any wallet: each one that it will lock, in key order.
-  virtual void expect_wallet(const WalletKey& key) = 0;
+  // Short cuts for pipeline/locks.cpp, which a store need not offer.
+  //
+  // Locks all of these at once if all are free, so that reading them costs nothing more.
+  virtual void lock_ahead(const Vector<WalletKey>& /*keys*/) {}
+  virtual bool locked_ahead(const WalletKey& /*key*/) { return false; }
+  // The subtransaction that locked them has been undone.
+  virtual void forget_locks() {}
+  // Whether looks_free() works, which tells without locking that no other transaction has the wallet.
+  virtual bool can_glance() { return false; }
+  virtual bool looks_free(const WalletKey& /*key*/) { return false; }
+  // Opens the wallet if that takes neither a wait nor a subtransaction.
+  virtual bool open_if_free(const WalletKey& /*key*/) { return false; }
+
   // Whether the wallet's row is on another server, where this one's lock_timeout has no effect.
   virtual bool is_remote(const WalletKey& key) = 0;
   // With a lock, raises 40001 if the wallet is new or changed since the transaction's snapshot.

@@ -1,4 +1,4 @@
-# A batch holds a wallet's row without its place in the queue. If its transaction later joined that
+# A large batch holds a wallet's row without its place in the queue. If its transaction later joined that
 # queue, it would wait behind a call that is waiting for the row.
 
 setup { CALL fresh_books(); }
@@ -16,8 +16,9 @@ step a_begin { BEGIN; }
 step a_batch
 {
   SELECT status
-  FROM place_orders(ARRAY['ann', 'bob'], ARRAY[10, 10],
-                    ARRAY['a1', 'a2'], ARRAY['h', 'h']);
+  FROM (SELECT ARRAY['ann', 'bob'] || array_agg(n::text) FROM generate_series(1, 20) n) AS batch (users),
+       place_orders(users, array_fill(10, ARRAY[22]), (SELECT array_agg('a' || u) FROM unnest(users) u), users)
+  WHERE status = 'ok';
 }
 step a_many { SELECT count(*) FROM generate_series(1, 40) n, lock_wallet(n); }
 step a_order { SELECT status, balance, replayed FROM place_order('ann', 10, 'a', 'h'); }

@@ -4,10 +4,10 @@
 setup { CALL fresh_books(); }
 setup { DO $$ BEGIN PERFORM credit_wallet('ann', 100, 'ann'); END $$; }
 
-session batch
-step batch_begin { BEGIN; }
-step batch_order { SELECT status FROM place_orders(ARRAY['ann'], ARRAY[1], ARRAY['k1'], ARRAY['h']); }
-step batch_commit { COMMIT; }
+session holder
+step holder_begin { BEGIN; }
+step holder_lock { SELECT balance FROM purse.wallet WHERE user_id = 'ann' FOR UPDATE; }
+step holder_commit { COMMIT; }
 
 session head
 setup { SET purse.lock_wait = '1s'; }
@@ -23,4 +23,4 @@ session later
 setup { SET purse.lock_wait = 0; }
 step later_order { SELECT status FROM place_order('ann', 1, 'k4', 'h'); }
 
-permutation batch_begin batch_order head_order(*) next_order(*, head_order) next_done batch_commit later_order next_commit
+permutation holder_begin holder_lock head_order(*) next_order(*, head_order) next_done holder_commit later_order next_commit

@@ -1,5 +1,5 @@
-# Single calls on one wallet are served first come, first served, and with purse.max_waiters already
-# waiting the next is busy at once. The balances in the receipts show the order of service.
+# Calls on one wallet are served first come, first served, and with purse.max_waiters already waiting the
+# next single call is busy at once. The balances in the receipts show the order of service.
 
 setup { CALL fresh_books(); }
 setup
@@ -15,6 +15,7 @@ setup { SET purse.lock_wait = '10min'; }
 step a_begin { BEGIN; }
 step a_order { SELECT status, balance, replayed FROM place_order('ann', 10, 'a', 'h'); }
 step a_again { SELECT status, balance, replayed FROM place_order('ann', 1, 'again', 'h'); }
+step a_row { SELECT balance FROM purse.wallet WHERE user_id = 'ann' FOR UPDATE; }
 step a_commit { COMMIT; }
 
 session b
@@ -38,6 +39,13 @@ step d_batch
   FROM place_orders(ARRAY['ann', 'ann'], ARRAY[1, 1],
                     ARRAY['d1', 'd2'], ARRAY['h', 'h']);
 }
+step d_large_batch
+{
+  SELECT status, balance
+  FROM (SELECT 'ann'::text || array_agg(n::text) FROM generate_series(1, 20) n) AS batch (users),
+       place_orders(users, array_fill(1, ARRAY[21]), users, users)
+  WHERE status <> 'unknown_wallet';
+}
 teardown { RESET ALL; }
 
 session audit
@@ -58,3 +66,7 @@ permutation a_begin a_order b_order c_order(b_order) d_limit_2 d_order d_replay 
 
 # A batch waits whatever max_waiters says.
 permutation a_begin a_order d_limit_0 d_order d_batch a_commit books
+
+# Batches do not pass the queue, even when its head is waiting for the row.
+permutation a_begin a_row b_order c_order(b_order) d_large_batch(c_order) waiting a_commit
+permutation a_begin a_row b_order d_large_batch(b_order) c_order(d_large_batch) a_commit

@@ -33,16 +33,17 @@ DECLARE
   most_waits constant pg_catalog.int4 := 50;
   own_refusal pg_catalog.text;
   due pg_catalog.record;
-  commit_at pg_catalog.timestamptz := '-infinity';
+  commit_at pg_catalog.timestamptz := '-infinity'::pg_catalog.timestamptz;
   later_users pg_catalog.text[];
   later_assets pg_catalog.text[];
   booked pg_catalog.bool;
-  left_users pg_catalog.text[] := '{}';
+  left_users pg_catalog.text[] := '{}'::pg_catalog.text[];
   token pg_catalog.int8;
 BEGIN
   -- A COMMIT fails wherever its error could be caught. But where it could never work, it fails in the words that it
   -- has under EXECUTE, whatever the server's language.
   BEGIN
+    PERFORM 'PRAGMA: disable:check'; -- for plpgsql_check, to the end of this block
     COMMIT;
   EXCEPTION WHEN invalid_transaction_termination THEN
     own_refusal := SQLERRM;

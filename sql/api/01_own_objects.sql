@@ -21,4 +21,4 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   JOIN pg_class c ON c.oid = CASE o.kind WHEN 'TABLE' THEN o.identity::regclass END
   WHERE c.relkind = 'r'
 $$;
-COMMENT ON FUNCTION purse.own_tables IS 'Internal: the extension''s tables.';
+COMMENT ON FUNCTION purse.own_tables IS 'Internal: pg_purse''s tables.';

@@ -29,7 +29,7 @@ BEGIN
       MESSAGE = format('cannot truncate purse.%I, which is part of the books of pg_purse', TG_TABLE_NAME),
       DETAIL = 'The journal is append-only, and the other tables must agree with it.',
       HINT = 'In a database for tests, use purse.start_sandbox and purse.reset_books. '
-             'To delete the books for good, run DROP EXTENSION pg_purse.';
+             'To delete the books for good, run DROP EXTENSION pg_purse, or in the SQL edition DROP SCHEMA purse CASCADE.';
   END IF;
   RETURN NULL;
 END $$;

@@ -14,7 +14,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION purse.owner IS 'Internal: the role that owns pg_purse.';
 
--- The verbs share their schema, and perhaps their names, with the user's functions.
+-- The verbs share their schema, and perhaps their names, with the user's functions. Their schema is found through
+-- pg_depend, as purse.verb_schema is gone once that has been dropped.
 CREATE OR REPLACE FUNCTION purse.members() RETURNS TABLE (catalog regclass, id oid)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT d.classid::regclass, d.objid FROM pg_depend d
@@ -23,7 +24,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT 'pg_namespace', 'purse'::regnamespace
   UNION
   SELECT 'pg_proc', p.oid FROM pg_proc p
-  WHERE p.proname = ANY (purse.level_names('admin')::name[]) AND p.pronamespace = purse.verb_schema()
+  WHERE p.proname = ANY (purse.level_names('admin')::name[])
+    AND p.pronamespace IN (SELECT d.refobjid FROM pg_depend d WHERE d.refclassid = 'pg_namespace'::regclass
+                           AND d.classid = 'pg_proc'::regclass AND d.objid = to_regprocedure('purse.verb_schema()'))
     AND p.proowner = purse.owner() AND p.prorettype IN ('purse.receipt'::regtype, 'purse.wallets'::regtype)
     AND p.proargtypes[0] IN ('anycompatible'::regtype, 'anycompatiblearray'::regtype)
 $$;

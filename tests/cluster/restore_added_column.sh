@@ -36,6 +36,16 @@ tap_is "its keys replay" "$(sql shop "$retry")" "ok|70|t"
 tap_is "it has the column's values" "$(sql shop "SELECT DISTINCT branch FROM purse.entry")" north
 tap_is "and it reconciles" "$(sql shop "SELECT * FROM purse.reconcile()")" ""
 
+sql postgres "ALTER TABLE purse.order_state ADD COLUMN branch text"
+createdb plain
+sql plain "CREATE EXTENSION pg_purse; ALTER TABLE purse.order_state ADD COLUMN branch text"
+pg_dump | quietly cluster_psql main -d plain
+tap_is "a plain dump restores once the extension and the column are there" \
+  "$(sql plain "$retry; SELECT * FROM purse.reconcile()")" "ok|70|t"
+createdb no_orders
+pg_dump | psql -Xq no_orders >/dev/null 2>&1
+tap_like "purse.reconcile finds the loss of another table" "$(sql no_orders "SELECT * FROM purse.reconcile()")" '^1\|points\|'
+
 pruned="INSERT INTO purse.pruned_total (user_id, asset, entries, last_version, delta, weight)
         SELECT user_id, asset, version - 1, version - 1, balance, 0 FROM purse.wallet"
 tap_like "a prune of part of the journal does not explain its loss" "$(sql no_entry "$pruned; $retry")" "55000"

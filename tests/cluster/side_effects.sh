@@ -24,9 +24,10 @@ SQL
 
 # try DATABASE SQL [ROLE]: what the server says to it, in a transaction that is rolled back.
 try() {
-  cluster_psql main -d "$1" -U "${3:-postgres}" -c "BEGIN; SET client_min_messages = warning" -c "$2" 2>&1 || true
+  cluster_psql main -d "$1" -U "${3:-postgres}" -v VERBOSITY=verbose -c "BEGIN; SET client_min_messages = warning" \
+    -c "$2" 2>&1 | grep -v ^LOCATION || true
 }
-refused='^ERROR: .*pg_purse.*HINT: .*DROP EXTENSION pg_purse'
+refused='^ERROR:  (2BP01|23000): .*pg_purse.*HINT: .*DROP EXTENSION pg_purse'
 
 tap_like "the database's owner cannot drop the verbs' schema" "$(try shop "DROP SCHEMA public CASCADE" owner)" "$refused"
 tap_is "but can in unused books" "$(try unused "DROP SCHEMA public CASCADE" owner)" ""
@@ -58,8 +59,12 @@ tap_is "other things can be dropped" \
   "$(try shop "CREATE SCHEMA mine; CREATE VIEW mine.w AS TABLE purse.wallets; DROP SCHEMA mine CASCADE; DROP OWNED BY leaver")" ""
 tap_like "DROP EXTENSION works, with a warning" \
   "$(try shop "DROP EXTENSION pg_purse; DROP SCHEMA public CASCADE; SELECT to_regclass('purse.entry') IS NULL")" \
-  $'^WARNING:  dropping pg_purse deletes every wallet[^\n]*\nt$'
+  $'^WARNING:  01000: dropping pg_purse deletes every wallet[^\n]*\nt$'
 tap_is "and without one if there is nothing to lose" "$(try unused "DROP EXTENSION pg_purse")" ""
 tap_like "a DROP EXTENSION that was undone excuses no later command" \
   "$(try shop "SET client_min_messages = error; SAVEPOINT s; DROP EXTENSION pg_purse; ROLLBACK TO s; DROP SCHEMA public CASCADE")" "$refused"
+
+rm "$("$(cluster_bin main)/pg_config" --pkglibdir)/pg_purse.so"
+tap_is "without its library, the extension can be dropped once the event trigger is off" \
+  "$(try shop "ALTER EVENT TRIGGER purse_guard_drop DISABLE; DROP EXTENSION pg_purse")" ""
 tap_done

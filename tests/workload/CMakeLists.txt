@@ -1,4 +1,5 @@
 # The seeded workload with its auditor, and the tools that the fault tests in tests/cluster and tests/full use.
+# load/ makes the calls, model/ is the contract written a second time, and audit/ holds the one to the other.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(workload_libpq REQUIRED IMPORTED_TARGET libpq)
@@ -7,8 +8,12 @@ add_library(workload_connection STATIC calls.cpp connection.cpp)
 target_link_libraries(workload_connection PUBLIC PkgConfig::workload_libpq Threads::Threads)
 
 add_executable(purse_workload
-  audit.cpp audit_wallets.cpp books.cpp chores.cpp generator.cpp main.cpp model.cpp run.cpp statements.cpp
-  worker.cpp)
+  books.cpp main.cpp run.cpp
+  load/chores.cpp load/generator.cpp load/requests.cpp load/statements.cpp load/worker.cpp
+  model/funds.cpp model/statuses.cpp model/verbs.cpp
+  audit/audit.cpp audit/journals.cpp audit/keys.cpp audit/replay.cpp audit/sightings.cpp
+  audit/summary.cpp audit/views.cpp)
+target_include_directories(purse_workload PRIVATE .)
 target_link_libraries(purse_workload PRIVATE workload_connection)
 
 add_executable(purse_witness EXCLUDE_FROM_ALL tools/witness.cpp)

@@ -1,17 +1,20 @@
 // Reads the views.
 #include "books.h"
 
+#include <algorithm>
+
 namespace workload {
 namespace {
 
-Rows read_view(Connection& connection, const std::string& select, const std::string& prefix,
-               const std::string& order = "") {
-  return connection.run(select + " WHERE starts_with(user_id, $1) " + order, {prefix});
+Rows read_view(Connection& connection, const std::string& select, const std::string& prefix) {
+  return connection.run(select + " WHERE starts_with(user_id, $1)", {prefix});
 }
 
-WalletBooks& wallet_of(Books& books, const Rows& rows, int row) {
-  return books.wallets[{rows.text(row, "user_id"), rows.text(row, "asset")}];
+std::string in_microseconds(const std::string& column) {
+  return "(extract(epoch FROM " + column + ") * 1000000)::bigint AS " + column + "_us";
 }
+
+WalletId wallet_in(const Rows& rows, int row) { return {rows.text(row, "user_id"), rows.text(row, "asset")}; }
 
 std::int64_t required(const Rows& rows, int row, const char* column) {
   const Number number = rows.number(row, column);
@@ -19,52 +22,114 @@ std::int64_t required(const Rows& rows, int row, const char* column) {
   return *number;
 }
 
+Journals journals_in(const Rows& rows) {
+  Journals journals;
+  for (int i = 0; i < rows.size(); ++i) {
+    journals[wallet_in(rows, i)].push_back({required(rows, i, "id"),
+                                            required(rows, i, "version"),
+                                            rows.text(i, "kind"),
+                                            required(rows, i, "delta"),
+                                            required(rows, i, "balance"),
+                                            rows.number(i, "order_id"),
+                                            rows.text(i, "counterparty"),
+                                            rows.text(i, "idem_key"),
+                                            required(rows, i, "at"),
+                                            {}});
+  }
+  for (auto& journal : journals) {
+    std::sort(journal.second.begin(), journal.second.end(),
+              [](const Entry& a, const Entry& b) { return a.version < b.version; });
+  }
+  return journals;
+}
+
+void add_allocations(Journals& journals, const Rows& rows) {
+  std::map<std::int64_t, std::pair<const WalletId*, Entry*>> by_id;
+  for (auto& [wallet, journal] : journals) {
+    for (Entry& entry : journal) by_id[entry.id] = {&wallet, &entry};
+  }
+  for (int i = 0; i < rows.size(); ++i) {
+    const auto [wallet, entry] = by_id[required(rows, i, "entry_id")];
+    const std::int64_t delta = required(rows, i, "delta");
+    if (entry == nullptr || *wallet != wallet_in(rows, i) || entry->at != required(rows, i, "at") ||
+        entry->order_id != rows.number(i, "order_id") || delta == 0) {
+      throw std::runtime_error("purse.allocations has a row of " + std::to_string(delta) +
+                               " that does not suit entry " + rows.text(i, "entry_id"));
+    }
+    entry->allocations[{rows.text(i, "kind"), rows.number(i, "credit_id"), rows.text(i, "category")}] +=
+        delta;
+  }
+}
+
 }  // namespace
 
-Books read_books(Connection& connection, const std::string& prefix) {
-  Books books;
-  books.read_at = clock_now();
+const WalletViews& views_of(const Views& views, const WalletId& wallet) {
+  static const WalletViews nothing;
+  const auto found = views.wallets.find(wallet);
+  return found == views.wallets.end() ? nothing : found->second;
+}
+
+Views read_views(Connection& connection, const std::string& prefix) {
+  Views views;
+  views.read_at = clock_now();
 
   Rows rows = read_view(connection, "SELECT * FROM purse.wallets", prefix);
   for (int i = 0; i < rows.size(); ++i) {
-    wallet_of(books, rows, i).row = {required(rows, i, "balance"), required(rows, i, "held"),
-                                     required(rows, i, "available"), required(rows, i, "version"),
-                                     rows.flag(i, "frozen")};
+    views.wallets[wallet_in(rows, i)].row = {required(rows, i, "balance"), required(rows, i, "held"),
+                                             required(rows, i, "available"), required(rows, i, "version"),
+                                             rows.flag(i, "frozen")};
   }
 
-  rows = read_view(connection,
-                   "SELECT *, (extract(epoch FROM created_at) * 1000000)::bigint AS at FROM purse.journal",
-                   prefix, "ORDER BY version");
+  rows = read_view(connection, "SELECT * FROM purse.overdrafts", prefix);
   for (int i = 0; i < rows.size(); ++i) {
-    wallet_of(books, rows, i)
-        .journal.push_back({required(rows, i, "id"), required(rows, i, "version"), rows.text(i, "kind"),
-                            required(rows, i, "delta"), required(rows, i, "balance"),
-                            rows.number(i, "order_id"), rows.text(i, "counterparty"),
-                            rows.text(i, "idem_key"), required(rows, i, "at")});
+    views.wallets[wallet_in(rows, i)].overdraft = required(rows, i, "overdraft");
   }
 
   rows = read_view(connection, "SELECT * FROM purse.orders", prefix);
   for (int i = 0; i < rows.size(); ++i) {
     const OrderRow order = {required(rows, i, "amount"), required(rows, i, "refunded"), rows.text(i, "state"),
                             rows.text(i, "order_ref")};
-    if (!wallet_of(books, rows, i).orders.emplace(required(rows, i, "id"), order).second) {
+    if (!views.wallets[wallet_in(rows, i)].orders.emplace(required(rows, i, "id"), order).second) {
       throw std::runtime_error("purse.orders lists order " + rows.text(i, "id") + " twice");
     }
   }
 
-  rows = read_view(connection,
-                   "SELECT *, (extract(epoch FROM expires_at) * 1000000)::bigint AS at FROM purse.credits",
-                   prefix);
+  rows = read_view(connection, "SELECT *, " + in_microseconds("expires_at") + " FROM purse.credits", prefix);
   for (int i = 0; i < rows.size(); ++i) {
-    wallet_of(books, rows, i).credits[required(rows, i, "at")] += required(rows, i, "remaining");
+    views.wallets[wallet_in(rows, i)]
+        .credits[{required(rows, i, "id"), required(rows, i, "expires_at_us")}] +=
+        required(rows, i, "remaining");
   }
 
-  rows = read_view(connection, "SELECT * FROM purse.requests", prefix);
+  rows = read_view(connection,
+                   "SELECT *, " + in_microseconds("starts_at") + ", " + in_microseconds("expires_at") +
+                       " FROM purse.grants",
+                   prefix);
   for (int i = 0; i < rows.size(); ++i) {
-    books.requests.push_back({rows.text(i, "idem_key"), rows.text(i, "user_id"), rows.text(i, "verb"),
-                              status_named(rows.text(i, "status")), rows.number(i, "id")});
+    const Terms terms = {rows.text(i, "category"), static_cast<int>(required(rows, i, "priority")),
+                         rows.number(i, "expires_at_us").value_or(never)};
+    views.wallets[wallet_in(rows, i)].grants.emplace(
+        required(rows, i, "id"), GrantRow{terms, required(rows, i, "amount"), required(rows, i, "remaining"),
+                                          rows.text(i, "state"), required(rows, i, "starts_at_us")});
   }
-  return books;
+  return views;
+}
+
+Journals read_journals(Connection& connection, const std::string& prefix) {
+  Journals journals = journals_in(read_view(connection, std::string(select_dated) + "purse.journal", prefix));
+  add_allocations(journals, read_view(connection, std::string(select_dated) + "purse.allocations", prefix));
+  return journals;
+}
+
+std::vector<RequestRow> read_requests(Connection& connection, const std::string& prefix) {
+  const Rows rows = read_view(connection, "SELECT * FROM purse.requests", prefix);
+  std::vector<RequestRow> requests;
+  requests.reserve(static_cast<std::size_t>(rows.size()));
+  for (int i = 0; i < rows.size(); ++i) {
+    requests.push_back({rows.text(i, "idem_key"), rows.text(i, "user_id"), rows.text(i, "verb"),
+                        status_named(rows.text(i, "status")), rows.number(i, "id")});
+  }
+  return requests;
 }
 
 }  // namespace workload

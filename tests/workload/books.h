@@ -1,4 +1,4 @@
-// The final books, as the five public views show them.
+// The books, as the public views show them.
 #pragma once
 
 #include <map>
@@ -20,7 +20,11 @@ struct Entry {
   std::string counterparty;
   std::string key;
   Time at = 0;
+  Allocations allocations;
 };
+
+// Each wallet's entries, by version.
+using Journals = std::map<WalletId, std::vector<Entry>>;
 
 struct OrderRow {
   std::int64_t amount = 0;
@@ -37,12 +41,33 @@ struct WalletRow {
   bool frozen = false;
 };
 
-struct WalletBooks {
-  std::optional<WalletRow> row;
-  std::vector<Entry> journal;  // By version.
-  std::map<std::int64_t, OrderRow> orders;
-  std::map<Time, std::int64_t> credits;  // What remains, by expiry.
+struct GrantRow {
+  Terms terms;
+  std::int64_t amount = 0;
+  std::int64_t remaining = 0;
+  std::string state;
+  Time starts_at = 0;
 };
+
+// What remains of each id and expiry.
+using CreditRows = std::map<std::pair<std::int64_t, Time>, std::int64_t>;
+
+struct WalletViews {
+  std::optional<WalletRow> row;
+  Number overdraft;
+  std::map<std::int64_t, OrderRow> orders;
+  std::multimap<std::int64_t, GrantRow> grants;
+  CreditRows credits;
+};
+
+// The views that show how things stand.
+struct Views {
+  Time read_at = 0;
+  std::map<WalletId, WalletViews> wallets;
+};
+
+// Empty if no view has the wallet.
+const WalletViews& views_of(const Views& views, const WalletId& wallet);
 
 struct RequestRow {
   std::string key;
@@ -53,12 +78,18 @@ struct RequestRow {
 };
 
 struct Books {
-  Time read_at = 0;
-  std::map<WalletId, WalletBooks> wallets;
+  Views before_maintain;  // While the last expiries, starts and lapses were unbooked.
+  Views views;
   std::vector<RequestRow> requests;
 };
 
-// The rows of the users whose ids begin with `prefix`. Nothing may be writing to their wallets.
-Books read_books(Connection& connection, const std::string& prefix);
+// These read the rows of the users whose ids begin with `prefix`. Nothing may be writing to their wallets.
+Views read_views(Connection& connection, const std::string& prefix);
+Journals read_journals(Connection& connection, const std::string& prefix);
+std::vector<RequestRow> read_requests(Connection& connection, const std::string& prefix);
+
+// Begins a query for rows that have a created_at, up to and including its FROM.
+constexpr const char* select_dated =
+    "SELECT *, (extract(epoch FROM created_at) * 1000000)::bigint AS at FROM ";
 
 }  // namespace workload

@@ -11,9 +11,10 @@
 namespace workload {
 namespace {
 
-constexpr std::array<const char*, 10> verb_names = {
-    "place_order", "credit_wallet",  "refund_order",  "hold_order", "capture_order",
-    "void_order",  "transfer_funds", "adjust_wallet", "get_wallet", "lock_wallet"};
+constexpr std::array<const char*, verb_count> verb_names = {
+    "place_order",    "credit_wallet", "refund_order", "hold_order",     "capture_order", "void_order",
+    "transfer_funds", "adjust_wallet", "grant_credit", "revoke_credit",  "finish_order",  "pay_order",
+    "refund_payment", "get_wallet",    "lock_wallet",  "allow_overdraft"};
 
 constexpr std::array<const char*, status_count> status_names = {"ok",
                                                                 "insufficient_funds",
@@ -27,7 +28,8 @@ constexpr std::array<const char*, status_count> status_names = {"ok",
                                                                 "key_conflict",
                                                                 "stale_version",
                                                                 "busy",
-                                                                "batch_aborted"};
+                                                                "batch_aborted",
+                                                                "unknown_credit"};
 
 }  // namespace
 
@@ -36,15 +38,23 @@ Time clock_now() {
   return std::chrono::duration_cast<std::chrono::microseconds>(since_1970).count();
 }
 
+Time stopwatch() {
+  const auto running = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::microseconds>(running).count();
+}
+
 void pause_for(Time duration) { std::this_thread::sleep_for(std::chrono::microseconds(duration)); }
 
 const char* name_of(Verb verb) { return verb_names.at(static_cast<std::size_t>(verb)); }
 
-bool is_read(Verb verb) { return verb == Verb::get || verb == Verb::lock; }
+bool is_read(Verb verb) { return verb == Verb::get || verb == Verb::lock || verb == Verb::overdraft; }
 
-bool names_an_order(Verb verb) {
-  return verb == Verb::refund || verb == Verb::capture || verb == Verb::cancel;
+bool takes_asset(Verb verb) {
+  return verb != Verb::refund && verb != Verb::capture && verb != Verb::cancel && verb != Verb::finish &&
+         verb != Verb::refund_payment && verb != Verb::revoke;
 }
+
+bool opens_wallet(Verb verb) { return verb == Verb::credit || verb == Verb::grant; }
 
 const char* name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
@@ -62,34 +72,60 @@ bool spends_key(Status status) {
 
 bool shows_wallet(Status status) {
   return status != Status::key_conflict && status != Status::busy && status != Status::batch_aborted &&
-         status != Status::unknown_wallet && status != Status::unknown_order;
+         status != Status::unknown_wallet && status != Status::unknown_order &&
+         status != Status::unknown_credit;
 }
 
+bool operator==(const Terms& a, const Terms& b) {
+  return std::tie(a.category, a.priority, a.expires_at) == std::tie(b.category, b.priority, b.expires_at);
+}
+
+bool operator==(const Part& a, const Part& b) { return a.payee == b.payee && a.amount == b.amount; }
+
 bool same_request(const Request& a, const Request& b) {
-  const bool same_asset = names_an_order(a.verb) || a.wallet.second == b.wallet.second;
-  return same_asset &&
-         std::tie(a.verb, a.wallet.first, a.amount, a.order_id, a.order_ref, a.recipient, a.body_hash) ==
-             std::tie(b.verb, b.wallet.first, b.amount, b.order_id, b.order_ref, b.recipient, b.body_hash);
+  const auto compared = [](const Request& r) {
+    return std::tie(r.verb, r.wallet.first, r.amount, r.parts, r.order_id, r.order_ref, r.recipient,
+                    r.body_hash, r.credit_id, r.claw_back, r.terms.category, r.terms.priority);
+  };
+  return compared(a) == compared(b) && (!takes_asset(a.verb) || a.wallet.second == b.wallet.second);
 }
 
 std::string describe(const Number& number) { return number ? std::to_string(*number) : "NULL"; }
 
 std::string describe(const WalletId& wallet) { return wallet.first + "/" + wallet.second; }
 
+std::string describe(const Allocations& allocations) {
+  std::ostringstream text;
+  for (const auto& [source, delta] : allocations) {
+    const auto& [kind, credit_id, category] = source;
+    text << "[" << kind << " " << delta << " of " << (credit_id ? "credit " + describe(credit_id) : "plain")
+         << (category.empty() ? "" : " " + category) << "]";
+  }
+  return allocations.empty() ? "[]" : text.str();
+}
+
+std::string describe(const Receipt& receipt) {
+  return std::string(name_of(receipt.status)) + " id " + describe(receipt.id) + " amount " +
+         describe(receipt.amount) + " balance " + describe(receipt.balance) + " available " +
+         describe(receipt.available) + " version " + describe(receipt.version) +
+         (receipt.replayed ? ", replayed" : "");
+}
+
 std::string describe(const Call& call) {
   const Request& request = call.request;
-  const Receipt& receipt = call.receipt;
   std::ostringstream text;
   text << name_of(request.verb) << "(" << describe(request.wallet) << ", key " << request.key << ", amount "
        << describe(request.amount);
   if (request.order_id) text << ", order " << *request.order_id;
+  if (request.credit_id) text << ", credit " << *request.credit_id;
+  if (request.claw_back) text << ", claw_back";
+  if (!request.terms.category.empty()) text << ", category " << request.terms.category;
+  if (request.verb == Verb::grant) text << ", priority " << request.terms.priority;
+  for (const Part& part : request.parts) text << ", " << part.amount << " for " << part.payee;
   if (request.expected_version) text << ", expected_version " << *request.expected_version;
   if (!request.order_ref.empty()) text << ", order_ref " << request.order_ref;
   if (!request.recipient.empty()) text << ", to " << request.recipient;
-  text << ") -> " << name_of(receipt.status) << " id " << describe(receipt.id) << " amount "
-       << describe(receipt.amount) << " balance " << describe(receipt.balance) << " available "
-       << describe(receipt.available) << " version " << describe(receipt.version);
-  if (receipt.replayed) text << ", replayed";
+  text << ") -> " << describe(call.receipt);
   if (call.undone) text << ", rolled back";
   if (call.doubted) text << ", after an unknown outcome";
   if (call.all_or_nothing) text << ", all or nothing";

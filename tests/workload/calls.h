@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -15,9 +17,12 @@ namespace workload {
 using Time = std::int64_t;
 constexpr Time millisecond = 1000;
 constexpr Time second = 1000 * millisecond;
+constexpr Time day = second * 60 * 60 * 24;
 constexpr Time never = std::numeric_limits<Time>::max();
 
 Time clock_now();
+// For measuring how long something takes.
+Time stopwatch();
 void pause_for(Time duration);
 
 // A bigint that may be NULL.
@@ -26,12 +31,32 @@ using Number = std::optional<std::int64_t>;
 // User and asset.
 using WalletId = std::pair<std::string, std::string>;
 
-enum class Verb { place, credit, refund, hold, capture, cancel, transfer, adjust, get, lock };
+enum class Verb {
+  place,
+  credit,
+  refund,
+  hold,
+  capture,
+  cancel,
+  transfer,
+  adjust,
+  grant,
+  revoke,
+  finish,
+  pay,
+  refund_payment,
+  get,
+  lock,
+  overdraft,
+};
+constexpr std::size_t verb_count = 16;
 
 // The name of the SQL function, without its schema.
 const char* name_of(Verb verb);
+// Whether it has no key and no entry, and returns the wallet's row. That is so of allow_overdraft too.
 bool is_read(Verb verb);
-bool names_an_order(Verb verb);
+bool takes_asset(Verb verb);
+bool opens_wallet(Verb verb);
 
 enum class Status {
   ok,
@@ -47,27 +72,51 @@ enum class Status {
   stale_version,
   busy,
   batch_aborted,
+  unknown_credit,
 };
-constexpr std::size_t status_count = 13;
+constexpr std::size_t status_count = 14;
 
 const char* name_of(Status status);
 Status status_named(const std::string& name);
 bool spends_key(Status status);
 bool shows_wallet(Status status);
 
+constexpr int default_priority = 50;
+
+struct Terms {
+  std::string category;  // Empty for NULL.
+  int priority = default_priority;
+  Time expires_at = never;
+};
+
+bool operator==(const Terms& a, const Terms& b);
+
+// A payee's part of a payment, or of its refund.
+struct Part {
+  std::string payee;
+  std::int64_t amount = 0;
+};
+
+bool operator==(const Part& a, const Part& b);
+
 struct Request {
   Verb verb = Verb::place;
-  WalletId wallet;  // A verb that names an order is not sent the asset.
+  WalletId wallet;  // The asset is not sent unless the verb takes one.
   std::string key;
-  Number amount;
+  Number amount;  // With parts, their sum.
+  std::vector<Part> parts;
   std::string body_hash;
   std::string order_ref;
   std::string recipient;
   std::string details;
   Number order_id;
+  Number credit_id;
   Number expected_version;
-  Time expires_at = never;
+  Terms terms;
+  Time starts_at = 0;  // 0 for NULL.
   Time ttl = 0;
+  bool claw_back = false;
+  bool spelt_out = false;  // Whether an argument at its default is sent as that, or as NULL.
 };
 
 // Whether two requests agree in everything that a key's replay compares.
@@ -104,6 +153,10 @@ struct Call {
 // The calls of one SQL statement: one, or the members of a batch.
 using Answer = std::vector<Call>;
 
+// An entry's rows of purse.allocations: the delta for each kind, credit_id and category.
+using Source = std::tuple<std::string, Number, std::string>;
+using Allocations = std::map<Source, std::int64_t>;
+
 // A period whose ends are known only as closely as a client can know them.
 struct Spell {
   Time maybe_from = never;
@@ -114,6 +167,8 @@ struct Spell {
 
 std::string describe(const Number& number);
 std::string describe(const WalletId& wallet);
+std::string describe(const Allocations& allocations);
+std::string describe(const Receipt& receipt);
 std::string describe(const Call& call);
 
 }  // namespace workload

@@ -38,6 +38,15 @@ Number Rows::number(int row, const char* column) const {
   return std::stoll(text(row, column));
 }
 
+std::string array_literal(const std::vector<std::string>& elements) {
+  std::string literal = "{";
+  for (const std::string& element : elements) {
+    if (literal.size() > 1) literal += ',';
+    literal += element.empty() ? "NULL" : element;
+  }
+  return literal + "}";
+}
+
 Connection::Connection(std::string conninfo, std::string setup)
     : conninfo_(std::move(conninfo)), setup_(std::move(setup)), connection_(nullptr, PQfinish) {}
 

@@ -44,6 +44,9 @@ class Rows {
 
 using Parameter = std::optional<std::string>;
 
+// The elements must need no quoting. An empty one is NULL.
+std::string array_literal(const std::vector<std::string>& elements);
+
 class Connection {
  public:
   // `setup` is SQL to run whenever the connection is opened.

@@ -7,9 +7,10 @@
 #include <random>
 #include <thread>
 
-#include "audit.h"
-#include "chores.h"
-#include "worker.h"
+#include "audit/audit.h"
+#include "audit/summary.h"
+#include "load/chores.h"
+#include "load/worker.h"
 
 namespace workload {
 namespace {
@@ -26,7 +27,7 @@ audit still runs. Exits with 0 if all is well, 1 if not, and 2 on bad usage.
   --keys-per-user      expect a key to be unique for each user, as on Citus
   --no-two-phase       do not use PREPARE TRANSACTION
   --tolerate SQLSTATE  treat this error like a lost connection; may be repeated
-  --every-status       fail unless every status occurred
+  --every-status       fail unless every verb, status, kind of entry and case of the model occurred
   --progress           print a line for each hundred calls
 )";
 
@@ -107,19 +108,21 @@ std::thread start_chore(Run& run, const std::function<void(Run&, Connection&)>& 
   return start(run, [&run, chore, rest_per_work] {
     Connection connection(run.options.conninfo);
     while (!run.stopping) {
-      const Time began = clock_now();
+      const Time began = stopwatch();
       chore(run, connection);
-      const Time resume = clock_now() + (clock_now() - began) * rest_per_work;
+      const Time resume = stopwatch() + (stopwatch() - began) * rest_per_work;
       do {
         pause_for(50 * millisecond);
-      } while (!run.stopping && clock_now() < resume);
+      } while (!run.stopping && stopwatch() < resume);
     }
   });
 }
 
 void put_under_load(Run& run) {
-  std::array<std::thread, 3> chores = {start_chore(run, maintain, 5), start_chore(run, reconcile, 10),
-                                       start_chore(run, consume_events, 1)};
+  std::vector<std::thread> chores;
+  chores.push_back(start_chore(run, maintain, 5));
+  chores.push_back(start_chore(run, reconcile, 10));
+  chores.push_back(start_chore(run, consume_events, 1));
   Gossip gossip;
   std::vector<std::thread> workers;
   workers.reserve(static_cast<std::size_t>(run.options.connections));
@@ -131,61 +134,49 @@ void put_under_load(Run& run) {
   for (std::thread& chore : chores) chore.join();
 }
 
-// Lets the short lives end, so that nothing expires while the books are read.
+// Lets the short lives end, so that nothing falls due while the books are read.
 Books close_books(Run& run, Connection& connection) {
+  const std::string prefix = prefix_of(run.options);
+  Books books;
   pause_for(longest_short_life);
-  maintain(run, connection);
+  persist(run, connection, [&] { books.before_maintain = read_views(connection, prefix); });
   reconcile(run, connection);
+  maintain(run, connection);
   while (consume_events(run, connection)) {
   }
   unsubscribe(run, connection);
-  Books books;
-  persist(run, connection, [&] { books = read_books(connection, prefix_of(run.options)); });
+  reconcile(run, connection);
+  persist(run, connection, [&] {
+    books.views = read_views(connection, prefix);
+    books.requests = read_requests(connection, prefix);
+  });
   return books;
 }
 
-void summarize(Audit& audit) {
-  std::map<std::string, std::int64_t> counts;
-  for (const Answer& answer : audit.history.answers) {
-    for (const Call& call : answer) {
-      ++counts[call.receipt.replayed ? "replayed" : name_of(call.receipt.status)];
-      if (call.undone) ++counts["rolled back"];
-      if (call.doubted) ++counts["retried after an unknown outcome"];
-    }
-  }
-  for (const auto& keyed : audit.decisions) {
-    if (keyed.second.call->receipt.replayed) ++counts["found committed after an unknown outcome"];
-  }
-  for (const auto& wallet : audit.books.wallets) {
-    for (const Entry& entry : wallet.second.journal) ++counts["entries of kind " + entry.kind];
-  }
-  for (const auto& [sqlstate, count] : audit.history.errors) counts["errors " + sqlstate] = count;
-  counts["reconciliations"] = audit.history.reconciliations;
-  if (audit.excused > 0) counts["rolled back and overtaken by an outage"] = audit.excused;
-  for (const auto& [what, count] : counts) std::cout << "  " << what << ": " << count << "\n";
-
-  for (std::size_t i = 0; audit.options.every_status && i < status_count; ++i) {
-    const std::string status = name_of(static_cast<Status>(i));
-    if (counts.count(status) == 0) audit.problems.push_back("no call was answered " + status);
-  }
-}
-
 std::vector<std::string> run_and_audit(Run& run) {
+  const std::string prefix = prefix_of(run.options);
   Connection connection(run.options.conninfo);
-  if (!read_books(connection, prefix_of(run.options)).wallets.empty()) {
-    return {"this database has already run this seed"};
-  }
+  if (!read_views(connection, prefix).wallets.empty()) return {"this database has already run this seed"};
   subscribe(run, connection);
+  const Time began = stopwatch();
   put_under_load(run);
   if (!run.history.problems.empty()) return run.history.problems;
 
+  const Time loaded = stopwatch();
   const Books books = close_books(run, connection);
-  Audit audit{run.options, run.history, books, {}, run.history.problems};
+  Journals kept;
+  persist(run, connection, [&] { kept = read_journals(connection, prefix); });
+
+  const Time read = stopwatch();
+  Audit audit{run.options, run.history, books, run.history.problems};
+  audit.journals = std::move(kept);
   audit_statements(audit);
   audit_keys(audit);
   audit_wallets(audit);
   audit_events(audit);
   summarize(audit);
+  std::cout << "load " << (loaded - began) / millisecond << " ms, reading " << (read - loaded) / millisecond
+            << " ms, audit " << (stopwatch() - read) / millisecond << " ms\n";
   return audit.problems;
 }
 

@@ -21,7 +21,7 @@ bool recover(Run& run, Connection& connection, const SqlError& error, Time since
   if (!outage && !error.is_rollback()) {
     throw std::runtime_error(std::string("unexpected error ") + error.what());
   }
-  if (clock_now() - since > patience) {
+  if (stopwatch() - since > patience) {
     throw std::runtime_error(std::string("still failing after three minutes: ") + error.what());
   }
   {
@@ -35,7 +35,7 @@ bool recover(Run& run, Connection& connection, const SqlError& error, Time since
 }
 
 void persist(Run& run, Connection& connection, const std::function<void()>& action) {
-  const Time since = clock_now();
+  const Time since = stopwatch();
   for (;;) {
     try {
       action();

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "books.h"
 #include "calls.h"
 #include "connection.h"
 
@@ -35,12 +36,23 @@ struct Event {
   std::int64_t id = 0;
   WalletId wallet;
   std::int64_t version = 0;
+  bool brings_points = false;
+};
+
+// A call of purse.allow_overdraft. It writes no entry, but its row shows the version that it came after.
+struct OverdraftChange {
+  std::int64_t overdraft = 0;
+  Time sent = 0;
+  Time acknowledged = 0;
+  std::int64_t earliest_version = 0;  // 0 if an attempt whose answer was lost may have made the change.
+  std::int64_t latest_version = 0;
 };
 
 struct History {
   std::deque<Answer> answers;
   std::map<WalletId, std::vector<Spell>> freezes;
   std::map<WalletId, Spell> openings;  // By purse.open_wallet.
+  std::map<WalletId, std::vector<OverdraftChange>> overdrafts;
   std::vector<Event> events;
   std::set<Time> outages;
   std::map<std::string, std::int64_t> errors;  // By SQLSTATE.
@@ -60,8 +72,8 @@ struct Run {
 void give_up(Run& run, const std::string& problem);
 
 // Counts an error and readies the connection for another attempt. Throws if nothing excuses the
-// error, or if the attempts that began at `since` have gone on too long. Returns whether a commit
-// that was under way has an unknown outcome.
+// error, or if the attempts that began at `since`, by the stopwatch, have gone on too long. Returns whether a
+// commit that was under way has an unknown outcome.
 bool recover(Run& run, Connection& connection, const SqlError& error, Time since);
 
 // Repeats an action that is safe to repeat until it succeeds.

@@ -1,6 +1,6 @@
 // Carries each plan through to a known outcome, as a careful application would: after any error it
 // sends the same keys again, and after an unknown outcome it does not take busy for an answer.
-#include "worker.h"
+#include "load/worker.h"
 
 #include <algorithm>
 #include <array>
@@ -34,7 +34,7 @@ void count_members_ahead(Answer& answer) {
 // The two errors that are a verb's own answer: lock_wallet's busy, and a credit that came too late.
 bool is_refusal(const SqlError& error, const Request& request) {
   if (request.verb == Verb::lock) return error.sqlstate() == "PU011";
-  return error.sqlstate().rfind("22", 0) == 0 && request.expires_at <= clock_now();
+  return error.sqlstate().rfind("22", 0) == 0 && request.terms.expires_at <= clock_now();
 }
 
 class Worker {
@@ -42,14 +42,17 @@ class Worker {
   Worker(Run& run, Gossip& gossip, int number)
       : run_(run),
         number_(number),
-        generator_(run, gossip, number),
+        requests_(run, gossip, number),
+        generator_(run.options, gossip, requests_),
         connection_(run.options.conninfo, setup_for(number)) {}
 
   void step() {
-    if (generator_.chance(frozen_ ? 15 : 1)) {
+    if (requests_.chance(frozen_ ? 15 : 1)) {
       frozen_ ? unfreeze() : freeze();
-    } else if (generator_.chance(1)) {
-      generator_.chance(50) ? open_wallet() : redact();
+    } else if (requests_.chance(1)) {
+      requests_.chance(50) ? open_wallet() : redact();
+    } else if (requests_.chance(2)) {
+      allow_overdraft();
     } else {
       carry_out(generator_.next_plan());
     }
@@ -58,6 +61,7 @@ class Worker {
  private:
   void carry_out(Plan plan) {
     const Time first_sent = clock_now();
+    const Time since = stopwatch();
     bool doubted = false;
     while (!plan.statements.empty()) {
       std::vector<Answer> answers;
@@ -70,12 +74,12 @@ class Worker {
           plan.statements.erase(failed);
           continue;
         }
-        const bool outage = recover(run_, connection_, error, first_sent);
+        const bool outage = recover(run_, connection_, error, since);
         const bool committing = plan.ending == Ending::autocommit ||
                                 (plan.ending == Ending::commit && failed == plan.statements.end());
         doubted = doubted || (outage && committing);
         if (!prepared_.empty()) finish_prepared("ROLLBACK", true);
-        if (generator_.chance(50)) plan.isolation = nullptr;
+        if (requests_.chance(50)) plan.isolation = nullptr;
         continue;
       }
       const bool was_busy = record(answers, doubted, first_sent);
@@ -132,7 +136,7 @@ class Worker {
   // A transaction whose PREPARE was acknowledged may be gone only if an attempt to finish it was
   // cut off. Its receipts then stand, and the audit finds out if the books disagree.
   void finish_prepared(const std::string& command, bool may_be_gone) {
-    const Time since = clock_now();
+    const Time since = stopwatch();
     while (!prepared_.empty()) {
       try {
         connection_.run(command + " PREPARED '" + prepared_ + "'");
@@ -171,14 +175,12 @@ class Worker {
     return was_busy;
   }
 
-  // Returns whether there is such a wallet.
-  bool administer(const std::string& function, const WalletId& wallet) {
-    bool found = false;
+  // As persist, for a function that raises when the wallet is busy.
+  void insist(const std::function<void()>& action) {
     persist(run_, connection_, [&] {
       for (;;) {
         try {
-          const std::string sql = "SELECT * FROM purse." + function + "($1::text, $2)";
-          found = connection_.run(sql, {wallet.first, wallet.second}).size() > 0;
+          action();
           return;
         } catch (const SqlError& error) {
           if (error.sqlstate() != "PU011") throw;
@@ -186,11 +188,18 @@ class Worker {
         }
       }
     });
+  }
+
+  // Returns whether there is such a wallet.
+  bool administer(const std::string& function, const WalletId& wallet) {
+    const std::string sql = "SELECT * FROM purse." + function + "($1::text, $2)";
+    bool found = false;
+    insist([&] { found = connection_.run(sql, {wallet.first, wallet.second}).size() > 0; });
     return found;
   }
 
   void freeze() {
-    const WalletId wallet = generator_.own_wallet();
+    const WalletId wallet = requests_.own_wallet();
     Spell spell;
     spell.maybe_from = clock_now();
     if (!administer("freeze_wallet", wallet)) return;
@@ -210,8 +219,28 @@ class Worker {
     frozen_.reset();
   }
 
+  // Only this connection changes this wallet's overdraft, so its changes have an order.
+  void allow_overdraft() {
+    Statement statement;
+    statement.requests = {requests_.overdraft_change()};
+    const Time first_sent = clock_now();
+    std::vector<Answer> answers;
+    int attempts = 0;
+    insist([&] {
+      ++attempts;
+      answers = {ask(statement, clock_now())};
+    });
+    const Call call = answers.front().front();
+    record(answers, false, first_sent);
+    if (!call.receipt.version) return;
+    const std::int64_t version = *call.receipt.version;
+    const std::lock_guard<std::mutex> guard(run_.mutex);
+    run_.history.overdrafts[call.request.wallet].push_back(
+        {call.request.amount.value(), first_sent, call.received, attempts == 1 ? version : 0, version});
+  }
+
   void open_wallet() {
-    const WalletId wallet = generator_.any_wallet();
+    const WalletId wallet = requests_.any_wallet();
     const Time sent = clock_now();
     administer("open_wallet", wallet);
     const std::lock_guard<std::mutex> guard(run_.mutex);
@@ -221,12 +250,13 @@ class Worker {
   }
 
   void redact() {
-    const std::string user = generator_.any_wallet().first;
+    const std::string user = requests_.any_wallet().first;
     persist(run_, connection_, [&] { connection_.run("SELECT purse.redact($1::text)", {user}); });
   }
 
   Run& run_;
   int number_;
+  Requests requests_;
   Generator generator_;
   Connection connection_;
   std::optional<WalletId> frozen_;

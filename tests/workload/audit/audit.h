@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,23 +18,29 @@ struct Decision {
   const Call* call = nullptr;
   Time sent = never;
   Time acknowledged = never;
+  bool listed = false;  // In purse.requests.
 };
 
 struct Audit {
   const Options& options;
   const History& history;
   const Books& books;
-  std::map<std::string, Decision> decisions;  // By scoped_key.
   std::vector<std::string> problems;
-  std::int64_t excused = 0;
+  Journals journals{};
+  std::map<std::string, Decision> decisions{};   // By scoped_key.
+  std::map<std::string, std::int64_t> counts{};  // For the summary.
 };
 
 // A key, with its user where keys are per user.
 std::string scoped_key(const Audit& audit, const std::string& user, const std::string& key);
 
+// Null if the key was never spent.
+const Decision* decision_for(const Audit& audit, const std::string& user, const std::string& key);
+
 // Records a wrong receipt. A receipt that is rolled back is not final, and may rest on a commit that
 // a crash then takes away, so just before an outage such a one is only counted as excused.
 void fault(Audit& audit, const Call& call, const std::string& why);
+void fault(Audit& audit, const WalletId& wallet, const std::string& why);
 
 // Each receipt has the shape of its status, and each batch keeps its order and its promise.
 void audit_statements(Audit& audit);

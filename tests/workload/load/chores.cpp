@@ -1,7 +1,5 @@
 // The SQL of the chores. Each is safe to repeat, so each is repeated through any outage.
-#include "chores.h"
-
-#include "statements.h"
+#include "load/chores.h"
 
 namespace workload {
 namespace {
@@ -36,14 +34,15 @@ void unsubscribe(Run& run, Connection& connection) {
 bool consume_events(Run& run, Connection& connection) {
   std::vector<std::string> ids;
   persist(run, connection, [&] {
-    const Rows rows = connection.run("SELECT * FROM purse.poll_events($1, 500)", {consumer_of(run)});
+    const Rows rows =
+        connection.run(std::string(select_dated) + "purse.poll_events($1, 500)", {consumer_of(run)});
     const std::lock_guard<std::mutex> guard(run.mutex);
     for (int row = 0; row < rows.size(); ++row) {
       ids.push_back(rows.text(row, "id"));
       const WalletId wallet = {rows.text(row, "user_id"), rows.text(row, "asset")};
       if (wallet.first.rfind(prefix_of(run.options), 0) != 0) continue;
-      run.history.events.push_back(
-          {rows.number(row, "id").value(), wallet, rows.number(row, "version").value()});
+      run.history.events.push_back({rows.number(row, "id").value(), wallet,
+                                    rows.number(row, "version").value(), rows.number(row, "delta") > 0});
     }
   });
   if (ids.empty()) return false;

@@ -1,7 +1,7 @@
 // One connection's part in the load.
 #pragma once
 
-#include "generator.h"
+#include "load/generator.h"
 #include "run.h"
 
 namespace workload {

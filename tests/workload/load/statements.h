@@ -19,7 +19,7 @@ struct Statement {
 // One receipt for each request. Throws SqlError.
 std::vector<Receipt> send(Connection& connection, const Statement& statement);
 
-// The elements must need no quoting. An empty one is NULL.
-std::string array_literal(const std::vector<std::string>& elements);
+std::string timestamp(Time time);
+std::string interval(Time duration);
 
 }  // namespace workload

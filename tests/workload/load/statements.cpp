@@ -1,5 +1,5 @@
 // The SQL of each verb. Every call is a plain SELECT * FROM verb(...), which Citus can route.
-#include "statements.h"
+#include "load/statements.h"
 
 #include <ctime>
 #include <iomanip>
@@ -12,23 +12,28 @@ Parameter text_or_null(const std::string& text) { return text.empty() ? Paramete
 
 Parameter number_or_null(const Number& number) { return number ? std::to_string(*number) : Parameter(); }
 
-Parameter timestamp(Time time) {
-  if (time == never) return std::nullopt;
-  const std::time_t seconds = time / second;
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::ostringstream text;
-  text << std::put_time(&parts, "%F %T.") << std::setw(6) << std::setfill('0') << time % second << "+00";
-  return text.str();
+// An optional argument.
+Parameter unless_default(const Request& request, const std::string& value, const std::string& usual) {
+  return value == usual && !request.spelt_out ? Parameter() : value;
 }
 
 Rows send_one(Connection& connection, const Request& request) {
-  const auto& [user, asset] = request.wallet;
+  const std::string& user = request.wallet.first;
   const std::string& key = request.key;
+  const Parameter asset = unless_default(request, request.wallet.second, "points");
   const Parameter amount = number_or_null(request.amount);
   const Parameter order = number_or_null(request.order_id);
+  const Parameter credit = number_or_null(request.credit_id);
   const Parameter details = text_or_null(request.details);
   const Parameter ref = text_or_null(request.order_ref);
+  const Terms& terms = request.terms;
+  const Parameter expires_at = terms.expires_at == never ? Parameter() : timestamp(terms.expires_at);
+  std::vector<std::string> payees;
+  std::vector<std::string> parts;
+  for (const Part& part : request.parts) {
+    payees.push_back(part.payee);
+    parts.push_back(std::to_string(part.amount));
+  }
   switch (request.verb) {
     case Verb::place:
       return connection.run("SELECT * FROM place_order($1::text, $2, $3, $4, $5, $6, $7, $8)",
@@ -36,14 +41,14 @@ Rows send_one(Connection& connection, const Request& request) {
                              number_or_null(request.expected_version)});
     case Verb::credit:
       return connection.run("SELECT * FROM credit_wallet($1::text, $2, $3, $4, $5, $6)",
-                            {user, amount, key, asset, details, timestamp(request.expires_at)});
+                            {user, amount, key, asset, details, expires_at});
     case Verb::refund:
       return connection.run("SELECT * FROM refund_order($1::text, $2, $3, $4, $5)",
                             {user, order, key, amount, details});
     case Verb::hold:
-      return connection.run("SELECT * FROM hold_order($1::text, $2, $3, $4, $5, $6, $7, $8)",
-                            {user, amount, key, request.body_hash,
-                             std::to_string(request.ttl / millisecond) + " ms", asset, details, ref});
+      return connection.run(
+          "SELECT * FROM hold_order($1::text, $2, $3, $4, $5, $6, $7, $8)",
+          {user, amount, key, request.body_hash, interval(request.ttl), asset, details, ref});
     case Verb::capture:
       return connection.run("SELECT * FROM capture_order($1::text, $2, $3, $4)", {user, order, key, amount});
     case Verb::cancel:
@@ -52,12 +57,35 @@ Rows send_one(Connection& connection, const Request& request) {
       return connection.run("SELECT * FROM transfer_funds($1::text, $2::text, $3, $4, $5, $6)",
                             {user, request.recipient, amount, key, asset, details});
     case Verb::adjust:
-      return connection.run("SELECT * FROM purse.adjust_wallet($1::text, $2, $3, 'correction', $4)",
-                            {user, amount, key, asset});
+      return connection.run("SELECT * FROM purse.adjust_wallet($1::text, $2, $3, 'correction', $4, $5)",
+                            {user, amount, key, asset, credit});
+    case Verb::grant:
+      return connection.run(
+          "SELECT * FROM grant_credit($1::text, $2, $3, $4, $5, $6, $7, $8, $9)",
+          {user, amount, key, asset, details, text_or_null(terms.category),
+           unless_default(request, std::to_string(terms.priority), std::to_string(default_priority)),
+           request.starts_at == 0 ? Parameter() : timestamp(request.starts_at), expires_at});
+    case Verb::revoke:
+      return connection.run(
+          "SELECT * FROM revoke_credit($1::text, $2, $3, $4, $5, $6)",
+          {user, credit, amount, key, unless_default(request, request.claw_back ? "true" : "false", "false"),
+           details});
+    case Verb::finish:
+      return connection.run("SELECT * FROM finish_order($1::text, $2, $3, $4, $5)",
+                            {user, order, amount, key, details});
+    case Verb::pay:
+      return connection.run(
+          "SELECT * FROM pay_order($1::text, $2::text[], $3, $4, $5, $6, $7, $8)",
+          {user, array_literal(payees), array_literal(parts), key, request.body_hash, asset, details, ref});
+    case Verb::refund_payment:
+      return connection.run("SELECT * FROM refund_payment($1::text, $2, $3::text[], $4, $5, $6)",
+                            {user, order, array_literal(payees), array_literal(parts), key, details});
     case Verb::get:
       return connection.run("SELECT * FROM get_wallet($1::text, $2)", {user, asset});
     case Verb::lock:
       return connection.run("SELECT * FROM lock_wallet($1::text, $2)", {user, asset});
+    case Verb::overdraft:
+      return connection.run("SELECT * FROM purse.allow_overdraft($1::text, $2, $3)", {user, amount, asset});
   }
   throw std::logic_error("a request without a verb");
 }
@@ -114,13 +142,18 @@ Receipt receipt_in(const Rows& rows, int row) {
 
 }  // namespace
 
-std::string array_literal(const std::vector<std::string>& elements) {
-  std::string literal = "{";
-  for (const std::string& element : elements) {
-    if (literal.size() > 1) literal += ',';
-    literal += element.empty() ? "NULL" : element;
-  }
-  return literal + "}";
+std::string timestamp(Time time) {
+  const std::time_t seconds = time / second;
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::ostringstream text;
+  text << std::put_time(&parts, "%F %T.") << std::setw(6) << std::setfill('0') << time % second << "+00";
+  return text.str();
+}
+
+std::string interval(Time duration) {
+  return std::to_string(duration / second) + " seconds " + std::to_string(duration % second) +
+         " microseconds";
 }
 
 std::vector<Receipt> send(Connection& connection, const Statement& statement) {

@@ -1,0 +1,294 @@
+// The mix. Users come from a window that slides as the run goes on, so new wallets keep appearing,
+// and its oldest user is hot. Credits roughly match debits, so balances stay near the decline.
+#include "load/requests.h"
+
+#include <algorithm>
+#include <array>
+
+namespace workload {
+namespace {
+
+constexpr std::int64_t users_in_window = 16;
+constexpr std::int64_t calls_per_new_user = 400;
+constexpr std::int64_t fresh_gossip = 24;
+constexpr std::int64_t longest_gossip = 2000;
+// Dates are multiples of this, so that some coincide.
+constexpr Time tick = 20 * millisecond;
+// Added to an id, it gives one that nothing has.
+constexpr std::int64_t beyond_all_ids = std::int64_t{1} << 61;
+
+constexpr std::array<const char*, 3> categories = {"", "paid", "promo"};
+constexpr std::array<int, 6> priorities = {0, 10, default_priority, default_priority, default_priority, 100};
+
+template <typename Item>
+void remember(std::deque<Item>& list, const Item& item) {
+  list.push_back(item);
+  if (list.size() > longest_gossip) list.pop_front();
+}
+
+// Makes the wallet's latest call in the list likely to be recalled again.
+void refresh(std::deque<Call>& list, const WalletId& wallet) {
+  const auto latest = std::find_if(list.rbegin(), list.rend(),
+                                   [&](const Call& call) { return call.request.wallet == wallet; });
+  if (latest != list.rend()) remember(list, Call(*latest));
+}
+
+void add_up_parts(Request& request) {
+  request.amount = 0;
+  for (const Part& part : request.parts) *request.amount += part.amount;
+}
+
+bool involves(const Request& request, const std::string& user) {
+  return user == request.wallet.first || std::any_of(request.parts.begin(), request.parts.end(),
+                                                     [&](const Part& part) { return part.payee == user; });
+}
+
+}  // namespace
+
+Requests::Requests(Run& run, Gossip& gossip, int connection)
+    : run_(run),
+      gossip_(gossip),
+      connection_(connection),
+      dice_(run.options.seed * 1000 + static_cast<std::uint64_t>(connection)) {}
+
+std::int64_t Requests::between(std::int64_t low, std::int64_t high) {
+  return std::uniform_int_distribution<std::int64_t>(low, high)(dice_);
+}
+
+template <typename List>
+const typename List::value_type& Requests::recall(const List& list) {
+  const auto last = static_cast<std::int64_t>(list.size()) - 1;
+  const std::int64_t age = chance(15) ? between(0, longest_gossip) : between(0, between(0, fresh_gossip));
+  return list.at(static_cast<std::size_t>(last - age % (last + 1)));
+}
+
+template <typename List>
+const typename List::value_type& Requests::any_of(const List& list) {
+  return list.at(static_cast<std::size_t>(between(0, static_cast<std::int64_t>(list.size()) - 1)));
+}
+
+std::int64_t Requests::user_number() {
+  return run_.calls / calls_per_new_user + (chance(25) ? 0 : between(0, users_in_window - 1));
+}
+
+std::string Requests::user_named(std::int64_t number) const {
+  return prefix_of(run_.options) + "user" + std::to_string(number);
+}
+
+std::string Requests::other_user(const Request& request) {
+  for (;;) {
+    std::string user = user_named(user_number() + 1);
+    if (!involves(request, user)) return user;
+  }
+}
+
+WalletId Requests::any_wallet() {
+  const std::string user = user_named(user_number());
+  return {user, chance(85) ? "points" : "stock"};
+}
+
+WalletId Requests::own_wallet() {
+  const std::int64_t near = user_number();
+  const int connections = run_.options.connections;
+  return {user_named(near + (connection_ + connections - near % connections) % connections), "points"};
+}
+
+Time Requests::lifetime(std::int64_t most_days) {
+  const Time short_life = between(5, (longest_short_life - tick) / millisecond) * millisecond;
+  return chance(65) ? short_life : between(1, most_days) * day + short_life;
+}
+
+Time Requests::moment_ahead() { return ((clock_now() + lifetime(200)) / tick + 1) * tick; }
+
+Request Requests::blank(Verb verb, const WalletId& wallet) {
+  Request request;
+  request.verb = verb;
+  request.wallet = wallet;
+  request.key = prefix_of(run_.options) + std::to_string(connection_) + "-" + std::to_string(++keys_drawn_);
+  request.spelt_out = chance(50);
+  if (chance(10)) request.details = R"({"note": "gift"})";
+  return request;
+}
+
+Request Requests::order(Verb verb, const WalletId& wallet) {
+  Request request = blank(verb, wallet);
+  request.amount = verb != Verb::hold && chance(4) ? 0 : between(1, chance(85) ? 60 : 500);
+  request.body_hash = chance(50) ? "latte" : "mocha";
+  if (chance(verb == Verb::hold ? 30 : 15)) {
+    request.order_ref = "ref" + std::to_string(run_.calls / calls_per_new_user / 2 + between(0, 3));
+  }
+  if (verb == Verb::hold) request.ttl = lifetime(89);
+  return request;
+}
+
+Request Requests::overdraft_change() {
+  Request request = blank(Verb::overdraft, own_wallet());
+  request.amount = chance(35) ? 0 : between(1, 400);
+  return request;
+}
+
+Request Requests::payment(const WalletId& wallet) {
+  Request request = order(Verb::pay, wallet);
+  for (std::int64_t left = between(1, 3); left > 0; --left) {
+    const std::string payee = other_user(request);
+    request.parts.push_back({payee, chance(12) ? 0 : between(1, chance(85) ? 40 : 300)});
+  }
+  add_up_parts(request);
+  return request;
+}
+
+// A call on an earlier order, which is now and then of the wrong sort or another user's.
+Request Requests::follow_up(Verb verb, const std::deque<Call>& orders, const WalletId& otherwise) {
+  const std::array<const std::deque<Call>*, 3> sorts = {&gossip_.paid, &gossip_.held, &gossip_.payments};
+  const std::deque<Call>& sort = chance(88) ? orders : *any_of(sorts);
+  if (sort.empty()) return order(Verb::hold, otherwise);
+  const Call& earlier = recall(sort);
+  const std::int64_t amount = earlier.receipt.amount.value_or(0);
+  Request request = blank(verb, earlier.request.wallet);
+  request.order_id = earlier.receipt.id;
+  if (verb == Verb::finish) {
+    request.amount = chance(8) ? 0 : between(1, chance(75) ? amount * 2 + 1 : 500);
+  } else if (verb == Verb::refund_payment) {
+    const bool in_full = chance(30);
+    for (const Part& part : earlier.request.parts) {
+      if (in_full || chance(75))
+        request.parts.push_back({part.payee, in_full ? part.amount : between(0, part.amount)});
+    }
+    if (request.parts.empty() || chance(4)) request.parts.push_back({other_user(request), between(0, 2)});
+    std::shuffle(request.parts.begin(), request.parts.end(), dice_);
+    add_up_parts(request);
+  } else if (verb != Verb::cancel && chance(60)) {
+    request.amount = between(1, amount + 3);
+  }
+  if (chance(4)) request.wallet.first = other_user(request);
+  return request;
+}
+
+Request Requests::credit(Verb verb, const WalletId& wallet) {
+  Request request = blank(verb, wallet);
+  request.amount = between(1, chance(50) ? 80 : 400);
+  if (chance(verb == Verb::grant ? 60 : 35)) request.terms.expires_at = moment_ahead();
+  if (verb != Verb::grant) return request;
+  request.terms.category = any_of(categories);
+  request.terms.priority = any_of(priorities);
+  if (chance(35)) request.starts_at = chance(90) ? moment_ahead() : clock_now() - day;
+  if (request.starts_at > request.terms.expires_at) std::swap(request.starts_at, request.terms.expires_at);
+  if (request.starts_at == request.terms.expires_at) request.starts_at = 0;
+  return request;
+}
+
+// Names a credit by its receipt, or else some entry that brought points: a transfer, a start, a refund.
+Request Requests::against_credit(Verb verb, const WalletId& otherwise) {
+  if (gossip_.credits.empty()) return credit(Verb::grant, otherwise);
+  const Call& earlier = recall(gossip_.credits);
+  Request request = blank(verb, earlier.request.wallet);
+  request.credit_id = earlier.receipt.id;
+  request.amount = between(1, earlier.receipt.amount.value_or(0) + 20);
+  if (chance(verb == Verb::adjust ? 50 : 10)) {
+    const std::lock_guard<std::mutex> guard(run_.mutex);
+    for (int tries = 0; tries < 8 && !run_.history.events.empty(); ++tries) {
+      const Event& event = recall(run_.history.events);
+      request.wallet = event.wallet;
+      request.credit_id = event.id;
+      if (event.brings_points) break;
+    }
+  }
+  if (chance(4)) request.wallet.first = other_user(request);
+  if (verb == Verb::adjust && chance(4)) request.wallet.second = "stock";
+  if (verb == Verb::revoke) request.claw_back = chance(55);
+  return request;
+}
+
+Request Requests::adjustment(const WalletId& wallet) {
+  const bool names_credit = !gossip_.credits.empty() && chance(55);
+  Request request = names_credit ? against_credit(Verb::adjust, wallet) : blank(Verb::adjust, wallet);
+  request.amount = between(1, 100) * (names_credit || chance(50) ? -1 : 1);
+  return request;
+}
+
+Request Requests::fresh(const WalletId& wallet) {
+  const std::int64_t roll = between(1, 100);
+  if (roll <= 8) return follow_up(Verb::refund, gossip_.paid, wallet);
+  if (roll <= 13) return follow_up(Verb::refund_payment, gossip_.payments, wallet);
+  if (roll <= 17) return follow_up(Verb::capture, gossip_.held, wallet);
+  if (roll <= 20) return follow_up(Verb::cancel, gossip_.held, wallet);
+  if (roll <= 25) return follow_up(Verb::finish, gossip_.held, wallet);
+  if (roll <= 38) return order(Verb::hold, wallet);
+  if (roll <= 52) {
+    Request request = order(Verb::place, wallet);
+    if (chance(20)) request.expected_version = gossip_.versions[wallet];
+    return request;
+  }
+  if (roll <= 58) return payment(wallet);
+  if (roll <= 64) {
+    Request request = blank(Verb::transfer, wallet);
+    request.amount = between(1, 150);
+    request.recipient = other_user(request);
+    return request;
+  }
+  if (roll <= 69) return adjustment(wallet);
+  if (roll <= 76) return against_credit(Verb::revoke, wallet);
+  return credit(roll <= 85 ? Verb::credit : Verb::grant, wallet);
+}
+
+// Changes one thing that a key compares.
+void Requests::alter(Request& request) {
+  const Verb verb = request.verb;
+  std::vector<Part>& parts = request.parts;
+  std::vector<std::function<void()>> changes = {[&] {
+    const std::string key = request.key;
+    request = order(Verb::place, chance(50) ? request.wallet : any_wallet());
+    request.key = key;
+  }};
+  const auto offer = [&](bool applies, const std::function<void()>& change) {
+    if (applies) changes.push_back(change);
+  };
+  offer(request.amount && parts.empty(), [&] { *request.amount *= 2; });
+  offer(takes_asset(verb), [&] { request.wallet.second = "stock"; });
+  offer(!request.body_hash.empty(), [&] { request.body_hash = "tea"; });
+  offer(!request.order_ref.empty(), [&] { request.order_ref.clear(); });
+  offer(!request.recipient.empty(), [&] { request.recipient = other_user(request); });
+  offer(request.order_id.has_value(), [&] { *request.order_id += beyond_all_ids; });
+  offer(request.credit_id.has_value(), [&] { *request.credit_id += beyond_all_ids; });
+  offer(verb == Verb::adjust && request.amount < 0,
+        [&] { request.credit_id = request.credit_id ? Number() : beyond_all_ids; });
+  offer(verb == Verb::revoke, [&] { request.claw_back = !request.claw_back; });
+  offer(verb == Verb::grant, [&] { request.terms.category = request.terms.category.empty() ? "gift" : ""; });
+  offer(verb == Verb::grant, [&] { request.terms.priority = (request.terms.priority + 50) % 100; });
+  offer(verb == Verb::credit, [&] { request.verb = Verb::grant; });
+  offer(verb == Verb::capture && request.amount, [&] { request.verb = Verb::finish; });
+  offer(!parts.empty(), [&] { parts.back().payee = other_user(request); });
+  offer(parts.size() > 1, [&] { std::swap(parts.front().amount, parts.back().amount); });
+  offer(parts.size() > 1, [&] { std::swap(parts.front(), parts.back()); });
+  any_of(changes)();
+}
+
+Request Requests::duplicate() {
+  Request request = recall(gossip_.requests);
+  request.spelt_out = chance(50);
+  if (chance(20)) request.details = R"({"note": "again"})";
+  if (chance(40)) alter(request);
+  return request;
+}
+
+void Requests::share(const Request& request) { remember(gossip_.requests, request); }
+
+void Requests::learn(const Call& call) {
+  if (call.undone || call.receipt.replayed) return;
+  if (call.receipt.version) gossip_.versions[call.request.wallet] = *call.receipt.version;
+  if (call.receipt.status != Status::ok) return;
+  const Verb verb = call.request.verb;
+  if (verb == Verb::hold) remember(gossip_.held, call);
+  if (verb == Verb::pay) remember(gossip_.payments, call);
+  if (opens_wallet(verb)) remember(gossip_.credits, call);
+  if (verb == Verb::capture || verb == Verb::finish || (verb == Verb::place && chance(30))) {
+    remember(gossip_.paid, call);
+  }
+  // So that points come back to a credit that was clawed back.
+  if (call.request.claw_back) {
+    for (auto* orders : {&gossip_.paid, &gossip_.held, &gossip_.payments})
+      refresh(*orders, call.request.wallet);
+  }
+}
+
+}  // namespace workload

@@ -39,7 +39,10 @@ const CreditKey* Credits::soonest() {
 
 Time Credits::next_expiry() {
   if (!next_expiry_) {
-    const CreditKey* credit = soonest();
+    // Nothing that is not loaded expires before the cursor. Asking for the very first grant of that date
+    // would walk, at each order, over the index entries of all that are used up and not yet vacuumed.
+    const bool known = !by_expiry_.empty() && by_expiry_.begin()->expires_at <= expiring_.last.expires_at;
+    const CreditKey* credit = known ? &*by_expiry_.begin() : soonest();
     next_expiry_ = credit == nullptr ? kNever : credit->expires_at;
   }
   return *next_expiry_;

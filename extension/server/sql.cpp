@@ -14,9 +14,11 @@ void set(const char* setting, const char* value) {
 }
 
 // A plan made while a table was small is kept while one transaction fills it, so it must use the index
-// regardless.
+// regardless. And a page must come from the index that has its order, though most wallets are so small that
+// sorting a whole one looks as cheap.
 void prefer_index_scans() {
-  for (const char* setting : {"enable_seqscan", "enable_bitmapscan", "jit"}) set(setting, "off");
+  for (const char* setting : {"enable_seqscan", "enable_bitmapscan", "enable_sort", "jit"})
+    set(setting, "off");
 }
 
 void prepare(Statement& statement, const Value* parameters, std::size_t count) {

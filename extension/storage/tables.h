@@ -91,13 +91,15 @@ PURSE_TABLE(OrderStateTable, "order_state", ORDER_STATE_COLUMNS);
   COLUMN(order_id, INT8OID)
 PURSE_TABLE(OrderRefTable, "order_ref", ORDER_REF_COLUMNS);
 
+// A row is looked up by its priority too. The planner may take either index, and would otherwise walk the
+// wallet's whole part of later_credit_spending.
 #define LATER_CREDIT_COLUMNS(COLUMN)                \
   COLUMN(user_id, TEXTOID, Role::key)               \
   COLUMN(asset, TEXTOID, Role::key)                 \
   COLUMN(expires_at, TIMESTAMPTZOID, Role::key)     \
   COLUMN(id, INT8OID, Role::key)                    \
   COLUMN(purse_serial, INT8OID, Role::key, "0")     \
-  COLUMN(purse_priority, INT8OID, Role::data, "50") \
+  COLUMN(purse_priority, INT8OID, Role::key, "50")  \
   COLUMN(remaining, INT8OID)
 PURSE_TABLE(LaterCreditTable, "later_credit", LATER_CREDIT_COLUMNS);
 

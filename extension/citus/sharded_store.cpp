@@ -137,6 +137,24 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
     return result;
   }
 
+  void select_pruned(const SomeRequests& requests, SpentKeys& spent) override {
+    if (requests.size() == 1) return SqlStore::select_pruned(requests, spent);
+    auto& users = make<Texts>(memory_);
+    for (const Request* request : requests) users.push_back(request->wallet.user_id);
+    for (const auto& [shard, places] : group_by_shard(users)) {
+      auto& on_shard = make<SomeRequests>(memory_);
+      for (const std::size_t i : places) on_shard.push_back(requests[i]);
+      SqlStore::select_pruned(on_shard, spent);
+    }
+  }
+
+  bool lock_entry(std::string_view user_id, Id id) override {
+    static Statement lock{"SELECT 1 FROM purse.entry WHERE id = $1 AND user_id = $2 FOR KEY SHARE"};
+    if (!in_one_transaction_) anyone_subscribed();
+    pin_shard(user_id);
+    return run(lock, {int_value(id), text_value(user_id)}, Sees::latest).count > 0;
+  }
+
   // A worker's transaction ids mean nothing here, and its commits are durable before they are seen.
   TransactionId writer_in(const Row& /*row*/, int /*column*/) override { return InvalidTransactionId; }
 

@@ -45,6 +45,7 @@ class Pipeline {
   bool look_up_keys() {
     const std::size_t known = spent_.size();
     store_->find_keys(requests_, spent_, barrier_);
+    store_->find_pruned_keys(requests_, spent_);
     return spent_.size() > known;
   }
 

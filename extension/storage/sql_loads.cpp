@@ -28,7 +28,8 @@ Result SqlStore::select_entry(std::string_view /*user_id*/, Id id) {
 const std::optional<Row>& SqlStore::entry(std::string_view user_id, Id id) {
   if (std::exchange(entry_id_, id) == id) return entry_;
   const Result result = select_entry(user_id, id);
-  const bool found = result.count > 0 && result.row(0).text(EntryTable::user_id) == user_id;
+  const bool found = result.count > 0 && result.row(0).text(EntryTable::user_id) == user_id &&
+                     keep_from_pruning(result.row(0));
   return entry_ = found ? std::optional(result.row(0)) : std::nullopt;
 }
 

@@ -46,11 +46,18 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   bool anyone_subscribed() override;
   void insert_events(const Deque<Entry>& entries, Time now) override;
 
+  // sql_pruning.cpp: what keeps a verb whole beside purse.prune.
+  void find_pruned_keys(const Vector<Request>& requests, SpentKeys& spent) override;
+
  protected:
+  using SomeRequests = Vector<const Request*>;
+
   virtual void write_wallet_row(const StoredWallet& before, const WalletRow& after);
   // These two return {columns} of purse.entry, and the first also xmin.
   virtual Result select_key(const Request& request, Sees sees);
   virtual Result select_entry(std::string_view user_id, Id id);
+  virtual void select_pruned(const SomeRequests& requests, SpentKeys& spent);
+  virtual bool lock_entry(std::string_view user_id, Id id);
   // Of a row that has xmin in that column.
   virtual TransactionId writer_in(const Row& row, int column) {
     return DatumGetTransactionId(row.values[column]);
@@ -61,6 +68,9 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
  private:
   // The user's entry with that id. A call asks for one at most, so the last is kept.
   const std::optional<Row>& entry(std::string_view user_id, Id id);
+  // With the entry, a prune would delete the rows that say what is left of its order or credit. False if one
+  // has just done so.
+  bool keep_from_pruning(const Row& entry);
   bool insert_entry(const Entry& entry);
 
   std::optional<Id> entry_id_;

@@ -36,6 +36,9 @@ class Store : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destruc
 
   // Adds the requests' keys that are spent and not yet in `spent`.
   virtual void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) = 0;
+  // Adds those that were pruned, as spent by a request that no other matches. Call it after find_keys: a
+  // prune moves a key from there to here in one commit.
+  virtual void find_pruned_keys(const Vector<Request>& requests, SpentKeys& spent) = 0;
   // Empty if the user has no such order. One that the snapshot cannot see is not unknown: locking its wallet
   // will raise 40001.
   virtual std::string_view asset_of_order(std::string_view user_id, Id order_id) = 0;

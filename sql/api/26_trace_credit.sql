@@ -14,6 +14,14 @@ BEGIN
          coalesce(-sum(e.delta) FILTER (WHERE e.kind = 'expiry' AND e.source_id = the_credit), 0)
   INTO expires_at, expired
   FROM purse.entry e WHERE e.user_id = the_user AND e.asset = the_asset AND e.version > its_version;
+  -- A prune deletes orders before it comes to the credits that they used up.
+  IF expires_at IS NULL AND EXISTS (SELECT FROM purse.pruned_total p WHERE p.user_id = the_user AND p.asset = the_asset
+                                                                       AND p.last_version > its_version) THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = format('credit %s is being pruned', the_credit),
+      DETAIL = 'The entries that would show whether it had a date are gone.',
+      HINT = 'Once purse.prune has deleted the credit too, the answer is unknown_credit.';
+  END IF;
 END $$;
 COMMENT ON FUNCTION purse.trace_credit IS
   'Internal: the date of a credit that 0.1.0 made, NULL for a plain one, and how much of it has expired.';

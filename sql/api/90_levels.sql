@@ -20,7 +20,7 @@ DECLARE
   admin constant text[] := '{
     freeze_wallet, unfreeze_wallet, adjust_wallet, allow_overdraft, redact, maintain, prune, reset_stats,
     grant_access, revoke_access, distribute, cutover_script, start_sandbox, advance_clock, reset_books,
-    due_wallets, book_expiries, lapsed_leases, forget_lease}'::text[];
+    due_wallets, book_expiries, lapsed_leases, forget_lease, check_cut, begin_prune, prune_steps, prune_step}'::text[];
 BEGIN
   RETURN CASE level
     WHEN 'reader' THEN books || reports

@@ -1,0 +1,106 @@
+-- Writes what a rule has decided. extension/storage/rows.cpp writes the same values: a column that holds its usual
+-- value is NULL.
+
+CREATE OR REPLACE FUNCTION purse.insert_entry(e purse.entry) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO purse.entry (
+    id, created_at, user_id, asset, kind, version, delta, balance, order_id, source_id, counterparty, details,
+    credit_ids, credit_expiries, credit_amounts, purse_serials, purse_repaid_ids, purse_repaid_serials, purse_repaid_amounts,
+    verb, idem_key, asked, body_hash, order_ref, purse_claw_back, purse_credit_id, purse_priority, purse_category,
+    purse_payees, purse_parts, status, receipt_amount, receipt_balance, receipt_available, receipt_version, purse_since_0_2)
+  VALUES (
+    e.id, e.created_at, e.user_id, e.asset, e.kind, e.version, e.delta, e.balance, e.order_id, e.source_id, e.counterparty,
+    e.details, e.credit_ids, e.credit_expiries, e.credit_amounts, e.purse_serials, e.purse_repaid_ids, e.purse_repaid_serials,
+    e.purse_repaid_amounts, e.verb, e.idem_key, e.asked, e.body_hash, e.order_ref, e.purse_claw_back, e.purse_credit_id,
+    e.purse_priority, e.purse_category, e.purse_payees, e.purse_parts, e.status, e.receipt_amount, e.receipt_balance,
+    e.receipt_available, e.receipt_version, nullif(e.idem_key IS NOT NULL, false))
+  ON CONFLICT ON CONSTRAINT entry_key DO NOTHING;
+  IF FOUND THEN
+    RETURN true;
+  ELSIF (purse.answer_from_key(e)).status IS NULL THEN
+    RAISE data_corrupted USING MESSAGE = 'a trigger on purse.entry has dropped an entry';
+  END IF;
+  RETURN false;
+END $$;
+COMMENT ON FUNCTION purse.insert_entry IS
+  'Internal: false if another transaction has committed the entry''s key. Waits for one that holds it.';
+
+CREATE OR REPLACE FUNCTION purse.next_position(last_position bigint, now timestamptz) RETURNS bigint
+LANGUAGE sql IMMUTABLE RETURN greatest((date_part('epoch', now - '2000-01-01 UTC') * 1000000)::bigint, last_position + 1);
+COMMENT ON FUNCTION purse.next_position IS 'Internal: see purse.event.position.';
+
+CREATE OR REPLACE FUNCTION purse.save(a purse.account) RETURNS purse.account
+LANGUAGE plpgsql AS $$
+DECLARE
+  e constant purse.entry := a.entry;
+  o constant purse.order_state := a.changed_order;
+  part purse.portion;
+BEGIN
+  IF e.idem_key IS NULL THEN
+    PERFORM purse.insert_entry(e);
+  END IF;
+  a.last_position := purse.next_position(a.last_position, purse.now());
+  INSERT INTO purse.event (consumer, entry_id, user_id, position, created_at)
+  SELECT c.name, e.id, a.user_id, a.last_position, a.now FROM purse.consumer c;
+
+  IF a.taken_ref IS NOT NULL THEN
+    INSERT INTO purse.order_ref (user_id, asset, order_ref, order_id) VALUES (a.user_id, a.asset, a.taken_ref, e.order_id);
+    a.taken_ref := NULL;
+  END IF;
+  IF o.id IS NOT NULL THEN
+    INSERT INTO purse.order_state (id, user_id, asset, state, amount, refunded, expires_at, order_ref,
+                                   credit_ids, credit_expiries, credit_amounts, purse_serials, purse_returned)
+    VALUES (o.id, o.user_id, o.asset, o.state, o.amount, o.refunded, o.expires_at, o.order_ref,
+            o.credit_ids, o.credit_expiries, o.credit_amounts, o.purse_serials, o.purse_returned)
+    ON CONFLICT (id, user_id) DO UPDATE SET
+      state = o.state, amount = o.amount, refunded = o.refunded, credit_ids = o.credit_ids, credit_expiries = o.credit_expiries,
+      credit_amounts = o.credit_amounts, purse_serials = o.purse_serials, purse_returned = o.purse_returned;
+    IF a.freed_ref IS NOT NULL THEN
+      DELETE FROM purse.order_ref taken WHERE (taken.user_id, taken.asset, taken.order_ref) = (a.user_id, a.asset, a.freed_ref);
+    END IF;
+    FOREACH part IN ARRAY coalesce(a.undone, '{}') LOOP
+      UPDATE purse.credit_record c SET clawed = c.clawed - part.amount
+      WHERE (c.user_id, c.id, c.serial) = (a.user_id, part.id, part.serial);
+    END LOOP;
+    a.changed_order := NULL;
+    a.freed_ref := NULL;
+    a.undone := NULL;
+  END IF;
+  IF a.records IS NOT NULL THEN
+    INSERT INTO purse.credit_record (id, serial, user_id, asset, amount, priority, category, starts_at, expires_at,
+                                     by_transfer, pending, revoked, clawed, expired)
+    SELECT c.id, c.serial, c.user_id, c.asset, c.amount, c.priority, c.category, c.starts_at, c.expires_at,
+           c.by_transfer, c.pending, c.revoked, c.clawed, c.expired FROM unnest(a.records) c
+    ON CONFLICT (user_id, id, serial) DO UPDATE SET pending = excluded.pending, revoked = excluded.revoked, clawed = excluded.clawed;
+    a.records := NULL;
+  END IF;
+  IF a.moved IS NOT NULL THEN
+    a := purse.save_credits(a);
+    a.moved := NULL;
+  END IF;
+  a.entry := NULL;
+  RETURN a;
+END $$;
+COMMENT ON FUNCTION purse.save IS
+  'Internal: writes a movement and its events, but for two rows: the wallet''s, and an entry that spends a key.';
+
+CREATE OR REPLACE FUNCTION purse.write_wallet(a purse.account) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  first constant purse.portion := a.first;
+BEGIN
+  UPDATE purse.wallet w SET
+    balance = a.balance, held = a.held, version = a.version, last_position = a.last_position,
+    purse_shortfall = CASE WHEN a.held > a.balance THEN a.held - a.balance END,
+    next_hold_expiry = CASE WHEN a.held > 0 THEN a.next_hold_expiry END,
+    purse_pending = nullif(a.pending, 0), purse_next_start = CASE WHEN a.pending > 0 THEN a.next_start END,
+    purse_grants = nullif(a.last_serial, 0), expiring = a.granted, purse_next_expiry = nullif(a.next_expiry, first.expires_at),
+    credit_id = first.id, credit_expires_at = first.expires_at, credit_remaining = first.amount,
+    purse_credit_priority = nullif(first.priority, 50), purse_credit_serial = nullif(first.serial, 0)
+  WHERE w.user_id = a.user_id AND w.asset = a.asset;
+  IF NOT FOUND THEN
+    RAISE data_corrupted USING MESSAGE = 'a locked wallet was not updated';
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.write_wallet IS 'Internal: writes a saved account to its row.';

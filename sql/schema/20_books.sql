@@ -8,7 +8,7 @@
 -- Look an entry up by its id alone. Given user_id too, the planner may take entry_version for as good, and walk the
 -- whole history of the one user who has a long one.
 --
--- Columns that 0.1.0 had not are named purse_…, so that none meets a DBA's. Its rows have NULL or the default there.
+-- Columns that 0.1.0 had not are named purse_*, so that none meets a DBA's. Its rows have NULL or the default there.
 
 CREATE TABLE purse.wallet (
   balance bigint NOT NULL DEFAULT 0,

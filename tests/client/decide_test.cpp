@@ -28,14 +28,23 @@ class DecideOrder : public ClientTest {
     return locked;
   }
 
+  Proxy proxy;
+};
+
+class HotWallet : public DecideOrder {
+ protected:
+  void SetUp() override {
+    if (db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") == 0) {
+      GTEST_SKIP() << "no wallet is hot in the SQL edition";
+    }
+  }
+
   void heat_wallet() {
     db.run("SELECT place_order('" + user +
            "'::text, 1, 'stale', 'h', expected_version => 0)"
            " FROM generate_series(1, 40)");
     ASSERT_TRUE(client.get_wallet(user).value().hot);
   }
-
-  Proxy proxy;
 };
 
 TEST_F(DecideOrder, a_wallet_that_changed_is_read_and_decided_on_again) {
@@ -62,7 +71,7 @@ TEST_F(DecideOrder, optimism_fails_plainly_after_three_retries) {
   EXPECT_EQ(tireless.counters().contended, 1U);
 }
 
-TEST_F(DecideOrder, automatic_locks_while_the_wallet_is_hot_and_stops_when_it_cools) {
+TEST_F(HotWallet, automatic_locks_while_the_wallet_is_hot_and_stops_when_it_cools) {
   EXPECT_FALSE(decides_under_lock("cold"));
   heat_wallet();
   EXPECT_TRUE(decides_under_lock("hot"));
@@ -72,7 +81,7 @@ TEST_F(DecideOrder, automatic_locks_while_the_wallet_is_hot_and_stops_when_it_co
   EXPECT_FALSE(decides_under_lock("cooled"));
 }
 
-TEST_F(DecideOrder, no_call_fails_or_decides_on_an_old_balance_once_the_wallet_is_hot) {
+TEST_F(HotWallet, no_call_fails_or_decides_on_an_old_balance_once_the_wallet_is_hot) {
   heat_wallet();
   std::atomic<int> next{0};
   std::vector<std::future<void>> threads(8);
@@ -94,7 +103,7 @@ TEST_F(DecideOrder, no_call_fails_or_decides_on_an_old_balance_once_the_wallet_i
   EXPECT_EQ(balance(), 10'000 - 120);
 }
 
-TEST_F(DecideOrder, optimistic_takes_two_round_trips_and_a_hot_wallet_three) {
+TEST_F(HotWallet, optimistic_takes_two_round_trips_and_a_hot_wallet_three) {
   purse::Client proxied(proxy.conninfo(), options());
   const auto round_trips = [&](const std::string& key) {
     const int before = proxy.requests;

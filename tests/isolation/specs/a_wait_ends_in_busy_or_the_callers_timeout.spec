@@ -8,7 +8,6 @@ setup
 {
   DO $$ BEGIN
     PERFORM credit_wallet('ann', 100, 'ann'), credit_wallet('bob', 100, 'bob');
-    PERFORM purse.reset_stats();
   END $$;
 }
 
@@ -46,12 +45,6 @@ step books
   SELECT user_id, balance, held, version, (SELECT count(*) FROM purse.reconcile()) AS problems
   FROM purse.wallets ORDER BY user_id;
 }
-step figures
-{
-  SELECT calls, contended, waiting, busy, wait_ms_max >= 19 AS waited
-  FROM purse.contention WHERE user_id = 'ann';
-}
-step nobody_waits { SELECT count(*) FROM purse.contention WHERE waiting > 0; }
 step cancel
 {
   SELECT pg_cancel_backend(pid) FROM pg_stat_activity
@@ -67,7 +60,7 @@ permutation a_begin a_order b_short_wait b_ser b_order(*) b_other b_commit a_com
 permutation a_begin a_order b_no_wait b_order b_transfer b_lock a_commit books
 
 # Longer timeouts do not matter, and are left as they were.
-permutation a_begin a_order b_short_wait b_long_timeouts b_order(*) b_timeouts figures a_commit
+permutation a_begin a_order b_short_wait b_long_timeouts b_order(*) b_timeouts a_commit
 
 # The limit covers a row that is locked outside the queue, and a wallet that is being opened.
 permutation a_begin a_row_lock b_short_wait b_order(*) b_no_wait b_order a_commit
@@ -77,8 +70,8 @@ permutation a_begin a_open b_short_wait b_credit_new(*) b_timeouts a_commit book
 permutation a_begin a_order b_lock_timeout b_order(*) b_timeouts a_commit books
 permutation a_begin a_order b_timed_order(*) b_timeouts a_commit books
 
-# So does a cancel, which leaves nobody counted as waiting.
-permutation a_begin a_order b_order(cancel) cancel b_timeouts a_commit nobody_waits
+# So does a cancel.
+permutation a_begin a_order b_order(cancel) cancel b_timeouts a_commit
 
 # A key that another wallet's transaction holds is waited for beyond lock_wait, up to lock_timeout.
 permutation a_begin a_order b_no_wait b_same_key a_commit

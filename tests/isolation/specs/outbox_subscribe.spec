@@ -1,9 +1,9 @@
-# Every entry that commits after subscribe returns is offered, and waiting for that holds up no other order.
+# Every entry that commits after subscribe returns is offered, and none after unsubscribe.
+# (*) marks a wait that the tester cannot see in the SQL edition; tests/cluster/subscribing.sh has more of those.
 
 setup    { CALL fresh_books(); }
 
 session slow
-step snapshot    { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM purse.wallets; }
 step slow_begin  { BEGIN; }
 step slow_credit { SELECT status FROM credit_wallet('slow', 1, 'slow'); }
 step slow_commit { COMMIT; }
@@ -19,14 +19,8 @@ step leftovers   { SELECT count(*) FROM purse.event; }
 session quick
 step quick_credit { SELECT status FROM credit_wallet('quick', 2, 'quick'); }
 
-# A transaction that wrote no event must commit before subscribe returns. Others go on meanwhile.
-permutation slow_begin slow_credit subscribe quick_credit slow_commit poll
-
 # An order that meets an uncommitted subscription waits, and then writes its event.
 permutation begin_now subscribe quick_credit finish poll
 
-# So does one whose snapshot is older than the subscription.
-permutation snapshot subscribe slow_credit slow_commit poll
-
 # No event outlives its consumer.
-permutation subscribe slow_begin slow_credit unsubscribe slow_commit leftovers
+permutation subscribe slow_begin slow_credit unsubscribe(*) slow_commit leftovers

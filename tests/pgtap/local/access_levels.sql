@@ -25,8 +25,8 @@ BEGIN
       RAISE SQLSTATE 'TEST0';
     EXCEPTION
       WHEN insufficient_privilege THEN NULL;
-      -- acquire_lease and pin_lease get as far as their own complaints.
-      WHEN SQLSTATE 'TEST0' OR SQLSTATE '25001' OR SQLSTATE 'PU013' THEN allowed := allowed || who;
+      -- acquire_lease and pin_lease get as far as their own complaints, as do the SQL edition's statistics.
+      WHEN SQLSTATE 'TEST0' OR SQLSTATE '25001' OR SQLSTATE 'PU013' OR SQLSTATE '55000' THEN allowed := allowed || who;
     END;
   END LOOP;
   RETURN array_to_string(allowed, ', ');

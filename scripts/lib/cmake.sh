@@ -13,16 +13,21 @@ need_cmake_packages() {
     nlohmann-json3-dev libhiredis-dev
 }
 
+# one_at_a_time FOLDER COMMAND...: tests that run at once take turns in a build folder.
+one_at_a_time() {
+  mkdir -p "$1" && flock "$1" env -u MAKEFLAGS -u MAKELEVEL "${@:2}"
+}
+
 # cmake_configure FOLDER [CMAKE_OPTION...]
 cmake_configure() {
   need_cmake_packages || return
-  cmake -S "$PURSE_ROOT" -B "$1" -G "Unix Makefiles" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
-    "${@:2}" >/dev/null
+  one_at_a_time "$1" cmake -S "$PURSE_ROOT" -B "$1" -G "Unix Makefiles" -DCMAKE_RULE_MESSAGES=OFF \
+    -DCMAKE_TARGET_MESSAGES=OFF "${@:2}" >/dev/null
 }
 
 # cmake_make FOLDER TARGET...
 cmake_make() {
-  env -u MAKEFLAGS -u MAKELEVEL cmake --build "$1" -j "${JOBS:-$(nproc)}" --target "${@:2}" >&2
+  one_at_a_time "$1" cmake --build "$1" -j "${JOBS:-$(nproc)}" --target "${@:2}" >&2
 }
 
 # cmake_build TARGET...: build these targets in $CMAKE_BUILD.
@@ -35,7 +40,7 @@ cmake_program() {
   cmake_build "$1" && find "$CMAKE_BUILD" -type f -name "$1" -perm -u+x -print -quit | grep .
 }
 
-# cmake_make_folder FOLDER: build the default targets of one subfolder of a configured build.
+# cmake_make_folder FOLDER SUBFOLDER: build the default targets of one subfolder of a configured build.
 cmake_make_folder() {
-  env -u MAKEFLAGS -u MAKELEVEL make -s -C "$1" -j "${JOBS:-$(nproc)}" >&2
+  one_at_a_time "$1" make -s -C "$1/$2" -j "${JOBS:-$(nproc)}" >&2
 }

@@ -28,7 +28,8 @@ released_source() {
       rm -r "$unpacked"
       return 1
     fi
-    tar -xf "$unpacked/source.tar" -C "$unpacked" && rm "$unpacked/source.tar" && mv -T "$unpacked" "$folder" || return
+    tar -xf "$unpacked/source.tar" -C "$unpacked" && rm "$unpacked/source.tar" && mv -T "$unpacked" "$folder" ||
+      [[ -d $folder ]] || return # another test may have come first
   fi
   echo "$folder"
 }

@@ -2,11 +2,9 @@
 # Runs programs that print TAP, shows one line for each and the whole output of those that fail, and keeps the
 # totals. Source it after cluster.sh.
 
-report_passed=0
-report_failed=0
-report_skipped=0
-report_failures=()
-report_running=
+# One line for each program: its checks that passed, failed and were skipped, and its name.
+report_totals=$CLUSTER_ROOT/report.totals
+: >"$report_totals"
 
 # Prints the counts of passed, failed and skipped checks, and the number planned (-1 if there is no plan).
 tap_totals() {
@@ -19,13 +17,13 @@ tap_totals() {
 
 # report NAME COMMAND...: run it with a time limit. A bad exit status or a broken plan is one more failure.
 report() {
-  local name=$1 output=$CLUSTER_ROOT/report.tap started=$SECONDS status=0 passed failed skipped planned problem=
+  local name=$1 output=$CLUSTER_ROOT/report-$BASHPID.tap started=$SECONDS status=0 passed failed skipped planned problem=
   [[ $EDITION == extension ]] || name=$EDITION:$name
   # In the background, so that a signal is handled at once; timeout passes it on to the whole process group.
   timeout -k 60 "${TEST_TIMEOUT:-1200}" "${@:2}" </dev/null >"$output" 2>&1 &
-  report_running=$!
-  wait "$report_running" || status=$?
-  report_running=
+  echo $! >"$output.running"
+  wait $! || status=$?
+  rm "$output.running"
 
   read -r passed failed skipped planned < <(tap_totals "$output")
   if ((status == 124)); then
@@ -38,12 +36,9 @@ report() {
     problem="planned $planned checks"
   fi
   [[ -z $problem ]] || failed=$((failed + 1))
-  report_passed=$((report_passed + passed))
-  report_failed=$((report_failed + failed))
-  report_skipped=$((report_skipped + skipped))
+  echo "$passed $failed $skipped $name" >>"$report_totals"
 
   if ((failed > 0)); then
-    report_failures+=("$name")
     printf 'FAIL %s (%d of %d failed%s)\n' "$name" "$failed" $((passed + failed)) "${problem:+, $problem}"
   else
     printf 'ok   %s (%d in %d s)\n' "$name" "$passed" $((SECONDS - started))
@@ -57,16 +52,31 @@ report() {
   fi
 }
 
+# in_parallel COMMAND...: start a command that calls report, once fewer than JOBS of them are running.
+in_parallel() {
+  while (($(jobs -pr | wc -l) >= ${JOBS:-$(nproc)})); do wait -n || true; done
+  (
+    trap '(($? == 0)) || echo "0 1 0 $*" >>"$report_totals"' EXIT
+    "$@"
+  ) &
+}
+
 # report_done: print the totals and exit, with status 1 if anything failed or nothing ran.
 report_done() {
+  wait
   echo
-  ((report_failed == 0)) || printf 'failed: %s\n' "${report_failures[@]}"
-  ((report_skipped == 0)) || echo "$report_skipped skipped"
-  echo "$report_passed passed, $report_failed failed"
-  exit $((report_failed > 0 || report_passed + report_skipped == 0))
+  awk '{ passed += $1; failed += $2; skipped += $3 }
+       $2 > 0 { $1 = $2 = $3 = ""; print "failed:" substr($0, 3) }
+       END { if (skipped) print skipped, "skipped"
+             print passed + 0, "passed,", failed + 0, "failed"
+             exit failed > 0 || passed + skipped == 0 }' "$report_totals"
+  exit
 }
 
 report_interrupt() {
-  [[ -z $report_running ]] || { kill "$report_running" && wait "$report_running"; }
+  local running pid
+  running=$(cat "$CLUSTER_ROOT"/report-*.running 2>/dev/null </dev/null)
+  for pid in $(jobs -pr) $running; do kill "$pid" 2>/dev/null; done
+  for pid in $running; do wait_until 90 process_gone "$pid"; done
 }
 at_exit report_interrupt

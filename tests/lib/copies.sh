@@ -89,6 +89,9 @@ check_copy() {
   tap_is "another role is still refused" \
     "$(sqlstate_of "$1" "SET ROLE stranger; SELECT place_order('ann', 1, 'theft', 'hash')")" 42501
   tap_is "the journal is still append-only" "$(sqlstate_of "$1" "DELETE FROM purse.entry")" 23000
+  tap_is "the books still cannot go along with a schema" "$(sqlstate_of "$1" "DROP SCHEMA public CASCADE")" 2BP01
+  tap_is "the doctor finds nothing added, lost or opened" \
+    "$(cluster_sql "$1" "SELECT problem FROM purse.doctor() WHERE problem !~ 'backlog'")" ""
   tap_is "a held lease is still held" "$(cluster_sql "$1" "SELECT purse.acquire_lease('{nightly}', '0') IS NULL")" t
   tap_ok "lease tokens rise" test "$(lease_token "$1")" -gt "$original_token"
 

@@ -190,6 +190,7 @@ BEGIN
   FOR routine IN SELECT purse.routed_functions() LOOP
     EXECUTE format('ALTER FUNCTION %s SUPPORT purse.route_safely', routine);
   END LOOP;
+  PERFORM purse.use_sharded_pruning();
 END $$;
 COMMENT ON FUNCTION purse.use_sharded_functions IS 'Internal: readies this node''s functions for Citus.';
 

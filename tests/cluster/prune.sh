@@ -10,7 +10,7 @@ source "$PURSE_ROOT/tests/lib/sessions.sh"
 # shellcheck source=tests/lib/pruning.sh
 source "$PURSE_ROOT/tests/lib/pruning.sh"
 
-cluster_create main
+cluster_create main "fsync = off"
 cluster_sql main "CREATE DATABASE real_books"
 cluster_install main real_books
 cluster_use main real_books

@@ -46,7 +46,8 @@ blocks_not_run() {
 cluster_create main && cluster_sql main "CREATE ROLE finance LOGIN" || exit
 mapfile -t headings < <(sed -n 's/^## //p' "$page")
 for heading in "${headings[@]}"; do
-  name=${heading,,}
+  name=${heading%%:*}
+  name=${name,,}
   name=${name//[ -]/_}
   tap_note "$heading"
   cluster_sql main "CREATE DATABASE $name" && cluster_install main "$name" || exit

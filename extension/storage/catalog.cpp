@@ -71,6 +71,16 @@ Oid require_key(const Descriptor& table, const char* shape, const char* other_sh
   pg_unreachable();
 }
 
+Oid key_of_shipped_records() {
+  static Statement find{
+      "SELECT indexrelid FROM pg_index WHERE indrelid = $1 AND indisprimary AND " INDEX_SHAPE
+      " = 'btree (user_id, id, serial)' AND NOT EXISTS (SELECT FROM pg_constraint"
+      " WHERE conrelid = $1 AND contype NOT IN ('p', 'n') AND conname <> 'credit_not_overrevoked')"};
+  if (CreditRecordTable::table.foreign_column() != nullptr) return InvalidOid;
+  const Result found = run(find, {oid_value(CreditRecordTable::table)}, Sees::latest);
+  return found.count == 0 ? InvalidOid : DatumGetObjectId(found.values[0]);
+}
+
 // Direct access does what the executor would only for purse.wallet and purse.entry as we ship them, with any
 // index that refuses no row. On the other tables, a rule or trigger could write what the late flush must not.
 // Bits 4, 8 and 16 of tgtype are INSERT, DELETE and UPDATE; the verbs only insert into purse.entry.
@@ -113,6 +123,7 @@ void inspect() {
   catalog.entry_id = find_relation("entry_id");
   catalog.wallet_key = require_key(WalletTable::table, "btree (user_id, asset)", "btree (asset, user_id)");
   require_key(EntryTable::table, "btree (idem_key)", "btree (idem_key, user_id)");
+  catalog.record_key = key_of_shipped_records();
   catalog.sharded = is_sharded();
   catalog.allows_on_conflict = allows_on_conflict();
   catalog.has_index_expressions = has_index_expressions();
@@ -132,6 +143,8 @@ Oid find_relation(const char* name) {
 }
 
 void watch_tables() { CacheRegisterRelcacheCallback(on_table_change, 0); }
+
+bool is_current(const Catalog& seen) { return seen.generation == changes; }
 
 // Taking a lock delivers the news of any change that was made before it was granted.
 const Catalog& lock_tables(LOCKMODE mode) {

@@ -14,6 +14,8 @@ struct Catalog {
   Oid entry_id = InvalidOid;
   // The unique index of purse.wallet on its key.
   Oid wallet_key = InvalidOid;
+  // The primary key of purse.credit_record, if that table has just the columns and constraints that we ship.
+  Oid record_key = InvalidOid;
   // Distributed by Citus.
   bool sharded = false;
   // INSERT ... ON CONFLICT refuses a table that has a rule, or a deferrable constraint on its target.
@@ -32,6 +34,9 @@ struct Catalog {
 Oid find_relation(const char* name);
 
 void watch_tables();
+
+// False if a table may have changed since. Lock the table in question first.
+bool is_current(const Catalog& seen);
 
 // Locks purse.wallet in `mode` until the transaction ends, and binds the descriptors of tables.h. To write,
 // also locks purse.entry.

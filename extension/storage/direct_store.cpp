@@ -1,4 +1,4 @@
-// Wallets, keys and entries through the table access methods.
+// Wallets, keys, entries and the totals of expiries through the table access methods.
 //
 // A slot that pins a page is made and dropped within one step, as a step may run in a subtransaction that
 // fails.
@@ -11,6 +11,7 @@
 
 extern "C" {
 #include "storage/bufmgr.h"
+#include "storage/lmgr.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 }
@@ -87,6 +88,34 @@ class DirectStore final : public SqlStore {
     wallets_.update(before.place, row, again ? UNIQUE_CHECK_NO : UNIQUE_CHECK_YES);
     if (again) remember_version(after.key, catalog_.generation, {row->tts_tid, before.place});
     ExecDropSingleTupleTableSlot(row);
+  }
+
+  // As a statement, this takes a third of the time of booking an expiry.
+  void write_expired(const Wallet& wallet) override {
+    using Records = CreditRecordTable;
+    LockRelationOid(Records::table.oid(), RowExclusiveLock);
+    if (!OidIsValid(catalog_.record_key) || !is_current(catalog_)) return SqlStore::write_expired(wallet);
+    const int settings_level = secure_search_path();
+    DirectTable records(Records::table);
+    Relation index = index_open(catalog_.record_key, AccessShareLock);
+    TupleTableSlot* slot = table_slot_create(records.relation(), nullptr);
+    const Value user = text_value(wallet.key.user_id);
+    for (const auto& [name, amount] : wallet.expired) {
+      if (!records.find(index, {user, int_value(name.first), int_value(name.second)}, SnapshotSelf, slot))
+        continue;
+      const Row stored = records.row_in(slot);
+      Records::Values values = blank_row<Records>();
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = {values[i].type, stored.values[i], stored.nulls[i]};
+      values[Records::expired] = int_value(stored.integer(Records::expired) + amount);
+      TupleTableSlot* row = records.new_row(values.data(), true);
+      records.update(slot->tts_tid, row, UNIQUE_CHECK_YES);
+      ExecDropSingleTupleTableSlot(row);
+    }
+    ExecDropSingleTupleTableSlot(slot);
+    index_close(index, NoLock);
+    records.close();
+    restore_settings(settings_level);
   }
 
   // SnapshotSelf takes no predicate locks, which would fail unrelated SERIALIZABLE orders whose keys share a

@@ -47,11 +47,11 @@ void DirectTable::close() {
 
 bool DirectTable::find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
                        TupleTableSlot* slot) const {
-  std::array<ScanKeyData, 2> keys{};
+  std::array<ScanKeyData, 3> keys{};
   int count = 0;
   for (const Value& value : values) {
-    ScanKeyInit(&keys.at(count), static_cast<AttrNumber>(count + 1), BTEqualStrategyNumber, F_TEXTEQ,
-                value.datum);
+    ScanKeyInit(&keys.at(count), static_cast<AttrNumber>(count + 1), BTEqualStrategyNumber,
+                value.type == INT8OID ? F_INT8EQ : F_TEXTEQ, value.datum);
     keys.at(count).sk_collation = index->rd_indcollation[count];
     ++count;
   }

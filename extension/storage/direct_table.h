@@ -20,7 +20,7 @@ class DirectTable {
 
   Relation relation() const { return relation_; }
 
-  // Stores in `slot` the visible row whose first columns in the index equal `values`, which are text.
+  // Stores in `slot` the visible row whose first columns in the index equal `values`: text or bigint.
   bool find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
             TupleTableSlot* slot) const;
 

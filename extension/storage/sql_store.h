@@ -53,6 +53,7 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   using SomeRequests = Vector<const Request*>;
 
   virtual void write_wallet_row(const StoredWallet& before, const WalletRow& after);
+  virtual void write_expired(const Wallet& wallet);
   // These two return {columns} of purse.entry, and the first also xmin.
   virtual Result select_key(const Request& request, Sees sees);
   virtual Result select_entry(std::string_view user_id, Id id);

@@ -71,8 +71,10 @@ void write_records(const Wallet& wallet) {
   changes.write();
 }
 
+}  // namespace
+
 // A grant of 0.1.0 has no row to add to.
-void write_expired(const Wallet& wallet) {
+void SqlStore::write_expired(const Wallet& wallet) {
   static TableStatement add{CreditRecordTable::table,
                             "UPDATE {table} SET expired = expired + $4 WHERE {key}"};
   constexpr std::size_t kParameters = 4;
@@ -83,8 +85,6 @@ void write_expired(const Wallet& wallet) {
   }
   run_each(add.statement(), rows, kParameters);
 }
-
-}  // namespace
 
 void SqlStore::write_wallet(const StoredWallet& before, const Wallet& after) {
   write_wallet_row(before, after);

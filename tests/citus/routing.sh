@@ -50,8 +50,10 @@ tap_like a_call_from_outside_any_query_rolls_back_too \
     balances)" $'division by zero.*\n2000 2000$'
 tap_is the_coordinator_shows_every_nodes_calls "$(sql "SELECT sum(calls) FROM purse.stats")" 11
 
-# A bare row lock, so that calls on the coordinator wait on the worker and not in the coordinator's own queue.
-hold_open holder "SELECT FROM purse.wallet WHERE user_id = '$ann' FOR UPDATE"
+# A bare row lock, so that calls on the coordinator wait on the worker and not in the coordinator's own queue. With
+# eight other queues taken, the holder's own later call stays out of that queue too.
+hold_open holder "SELECT FROM generate_series(1, 8) n, lock_wallet('nobody' || n);
+                  SELECT FROM purse.wallet WHERE user_id = '$ann' FOR UPDATE"
 tap_is a_routed_call_gets_busy "$(sql "SELECT status FROM place_order('$ann', 1, 'k', 'h')" hasty)" busy
 tap_is a_call_in_a_transaction_gets_busy_and_the_transaction_goes_on \
   "$(sql "BEGIN; SELECT status FROM place_order('$ann', 1, 'k', 'h');

@@ -123,6 +123,7 @@ class Pipeline {
     }
     for (auto& [key, target] : targets_) {
       if (target.use.calls == 0) continue;
+      if (booked(key) == Booked::some) log_backlog(key);
       target.use.waited = target.lock.wait_time;
       const bool hot = track_wallet(key, target.needed ? target.lock.hash : wallet_hash(key), target.use,
                                     GetCurrentTimestamp());

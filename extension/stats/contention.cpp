@@ -167,6 +167,14 @@ bool track_wallet(const WalletKey& key, uint64 hash, const WalletUse& use, Time 
   return hot;
 }
 
+void log_backlog(const WalletKey& key) {
+  ereport(LOG,
+          errmsg("pg_purse: wallet has more due than one call books: user_id %s, asset %s",
+                 quoted(key.user_id), quoted(key.asset)),
+          errhint("It is busy until calls that commit, or purse.maintain(), have booked it all."),
+          errhidestmt(true), errhidecontext(true));
+}
+
 bool is_hot(const WalletKey& key) {
   if (tags == nullptr) return false;
   const uint64 hash = wallet_hash(key);

@@ -23,6 +23,9 @@ struct WalletUse {
 // Returns whether the wallet is hot, and logs it if it has just turned so.
 bool track_wallet(const WalletKey& key, uint64 hash, const WalletUse& use, Time now);
 
+// Logs that a call has left the wallet with more still due.
+void log_backlog(const WalletKey& key);
+
 bool is_hot(const WalletKey& key);
 
 // Shows this backend as waiting for the wallet while `step` runs.

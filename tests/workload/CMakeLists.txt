@@ -9,9 +9,9 @@ target_link_libraries(workload_connection PUBLIC PkgConfig::workload_libpq Threa
 
 add_executable(purse_workload
   books.cpp main.cpp run.cpp
-  load/chores.cpp load/generator.cpp load/requests.cpp load/statements.cpp load/worker.cpp
+  load/chores.cpp load/generator.cpp load/requests.cpp load/sandbox.cpp load/statements.cpp load/worker.cpp
   model/funds.cpp model/statuses.cpp model/verbs.cpp
-  audit/audit.cpp audit/journals.cpp audit/keys.cpp audit/replay.cpp audit/sightings.cpp
+  audit/audit.cpp audit/journals.cpp audit/keys.cpp audit/pruning.cpp audit/replay.cpp audit/sightings.cpp
   audit/summary.cpp audit/views.cpp)
 target_include_directories(purse_workload PRIVATE .)
 target_link_libraries(purse_workload PRIVATE workload_connection)

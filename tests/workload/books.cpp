@@ -132,4 +132,19 @@ std::vector<RequestRow> read_requests(Connection& connection, const std::string&
   return requests;
 }
 
+Journals with_allocations(Connection& connection, const Rows& entries) {
+  Journals journals = journals_in(entries);
+  std::vector<std::string> users;
+  std::vector<std::string> ids;
+  for (const auto& [wallet, journal] : journals) {
+    users.push_back(wallet.first);
+    for (const Entry& entry : journal) ids.push_back(std::to_string(entry.id));
+  }
+  add_allocations(journals,
+                  connection.run(std::string(select_dated) +
+                                     "purse.allocations WHERE user_id = ANY($1) AND entry_id = ANY($2)",
+                                 {array_literal(users), array_literal(ids)}));
+  return journals;
+}
+
 }  // namespace workload

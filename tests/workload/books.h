@@ -81,6 +81,7 @@ struct Books {
   Views before_maintain;  // While the last expiries, starts and lapses were unbooked.
   Views views;
   std::vector<RequestRow> requests;
+  std::map<WalletId, Number> balances_at_cut;  // Only in a sandbox.
 };
 
 // These read the rows of the users whose ids begin with `prefix`. Nothing may be writing to their wallets.
@@ -91,5 +92,8 @@ std::vector<RequestRow> read_requests(Connection& connection, const std::string&
 // Begins a query for rows that have a created_at, up to and including its FROM.
 constexpr const char* select_dated =
     "SELECT *, (extract(epoch FROM created_at) * 1000000)::bigint AS at FROM ";
+
+// Completes some rows of the journal, which were read with select_dated.
+Journals with_allocations(Connection& connection, const Rows& entries);
 
 }  // namespace workload

@@ -2,6 +2,7 @@
 #include "calls.h"
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <sstream>
 #include <stdexcept>
@@ -31,12 +32,16 @@ constexpr std::array<const char*, status_count> status_names = {"ok",
                                                                 "batch_aborted",
                                                                 "unknown_credit"};
 
+std::atomic<Time> clock_ahead{0};
+
 }  // namespace
 
 Time clock_now() {
   const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::microseconds>(since_1970).count();
+  return std::chrono::duration_cast<std::chrono::microseconds>(since_1970).count() + clock_ahead;
 }
+
+void advance_clock(Time duration) { clock_ahead += duration; }
 
 Time stopwatch() {
   const auto running = std::chrono::steady_clock::now().time_since_epoch();

@@ -20,7 +20,9 @@ constexpr Time second = 1000 * millisecond;
 constexpr Time day = second * 60 * 60 * 24;
 constexpr Time never = std::numeric_limits<Time>::max();
 
+// The books' clock: the machine's, and as far ahead as a sandbox has been moved.
 Time clock_now();
+void advance_clock(Time duration);
 // For measuring how long something takes.
 Time stopwatch();
 void pause_for(Time duration);

@@ -8,8 +8,10 @@
 #include <thread>
 
 #include "audit/audit.h"
+#include "audit/pruning.h"
 #include "audit/summary.h"
 #include "load/chores.h"
+#include "load/sandbox.h"
 #include "load/worker.h"
 
 namespace workload {
@@ -27,6 +29,7 @@ audit still runs. Exits with 0 if all is well, 1 if not, and 2 on bad usage.
   --keys-per-user      expect a key to be unique for each user, as on Citus
   --no-two-phase       do not use PREPARE TRANSACTION
   --tolerate SQLSTATE  treat this error like a lost connection; may be repeated
+  --sandbox            make this empty database a sandbox, move its clock on, and prune beside the calls
   --every-status       fail unless every verb, status, kind of entry and case of the model occurred
   --progress           print a line for each hundred calls
 )";
@@ -42,13 +45,14 @@ Run& the_run() {
 void stop_on_signal(int /*signal*/) { the_run().stopping = true; }
 
 Options parse(int argc, char** argv) {
-  const std::array<option, 10> known = {{{"connect", required_argument, nullptr, 'd'},
+  const std::array<option, 11> known = {{{"connect", required_argument, nullptr, 'd'},
                                          {"seed", required_argument, nullptr, 's'},
                                          {"operations", required_argument, nullptr, 'n'},
                                          {"connections", required_argument, nullptr, 'c'},
                                          {"keys-per-user", no_argument, nullptr, 'k'},
                                          {"no-two-phase", no_argument, nullptr, '2'},
                                          {"tolerate", required_argument, nullptr, 't'},
+                                         {"sandbox", no_argument, nullptr, 'b'},
                                          {"every-status", no_argument, nullptr, 'e'},
                                          {"progress", no_argument, nullptr, 'p'},
                                          {}}};
@@ -76,6 +80,9 @@ Options parse(int argc, char** argv) {
         break;
       case 't':
         options.tolerated.insert(optarg);
+        break;
+      case 'b':
+        options.sandbox = true;
         break;
       case 'e':
         options.every_status = true;
@@ -123,6 +130,10 @@ void put_under_load(Run& run) {
   chores.push_back(start_chore(run, maintain, 5));
   chores.push_back(start_chore(run, reconcile, 10));
   chores.push_back(start_chore(run, consume_events, 1));
+  if (run.options.sandbox) {
+    chores.push_back(start_chore(run, move_clock, 1));
+    chores.push_back(start_chore(run, prune, 2));
+  }
   Gossip gossip;
   std::vector<std::thread> workers;
   workers.reserve(static_cast<std::size_t>(run.options.connections));
@@ -145,11 +156,13 @@ Books close_books(Run& run, Connection& connection) {
   while (consume_events(run, connection)) {
   }
   unsubscribe(run, connection);
+  if (run.options.sandbox) prune(run, connection);
   reconcile(run, connection);
   persist(run, connection, [&] {
     books.views = read_views(connection, prefix);
     books.requests = read_requests(connection, prefix);
   });
+  if (run.options.sandbox) books.balances_at_cut = read_balances_at_cut(run, connection, books.views);
   return books;
 }
 
@@ -157,6 +170,7 @@ std::vector<std::string> run_and_audit(Run& run) {
   const std::string prefix = prefix_of(run.options);
   Connection connection(run.options.conninfo);
   if (!read_views(connection, prefix).wallets.empty()) return {"this database has already run this seed"};
+  if (run.options.sandbox) start_sandbox(run, connection);
   subscribe(run, connection);
   const Time began = stopwatch();
   put_under_load(run);
@@ -169,7 +183,7 @@ std::vector<std::string> run_and_audit(Run& run) {
 
   const Time read = stopwatch();
   Audit audit{run.options, run.history, books, run.history.problems};
-  audit.journals = std::move(kept);
+  audit.journals = whole_journals(audit, std::move(kept));
   audit_statements(audit);
   audit_keys(audit);
   audit_wallets(audit);

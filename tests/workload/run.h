@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Options {
   int connections = 8;
   bool keys_per_user = false;
   bool two_phase = true;
+  bool sandbox = false;
   bool progress = false;
   bool every_status = false;
   std::set<std::string> tolerated;  // More SQLSTATEs that count as an outage.
@@ -48,12 +50,19 @@ struct OverdraftChange {
   std::int64_t latest_version = 0;
 };
 
+struct Prune {
+  Time began = 0;
+  Time cut = 0;
+};
+
 struct History {
   std::deque<Answer> answers;
   std::map<WalletId, std::vector<Spell>> freezes;
   std::map<WalletId, Spell> openings;  // By purse.open_wallet.
   std::map<WalletId, std::vector<OverdraftChange>> overdrafts;
   std::vector<Event> events;
+  std::vector<Prune> prunes;
+  std::map<WalletId, std::map<std::int64_t, Entry>> exported;  // By version. Only in a sandbox.
   std::set<Time> outages;
   std::map<std::string, std::int64_t> errors;  // By SQLSTATE.
   std::int64_t reconciliations = 0;
@@ -66,6 +75,11 @@ struct Run {
   std::atomic<bool> stopping{false};
   std::mutex mutex;  // Guards the history.
   History history;
+  // The clock moves only between transactions, or the audit could not tell what time a call saw. Workers
+  // share `clock`, and reach it through `turnstile`, so that they cannot keep its mover waiting for ever.
+  std::mutex turnstile;
+  std::shared_mutex clock;
+  std::int64_t days_passed = 0;  // Guarded by `clock`.
 };
 
 // Records a problem and stops the run.

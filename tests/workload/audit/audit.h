@@ -26,7 +26,8 @@ struct Audit {
   const History& history;
   const Books& books;
   std::vector<std::string> problems;
-  Journals journals{};
+  Journals journals{};  // With the pruned entries put back.
+  std::set<std::int64_t> pruned_entries{};
   std::map<std::string, Decision> decisions{};   // By scoped_key.
   std::map<std::string, std::int64_t> counts{};  // For the summary.
 };

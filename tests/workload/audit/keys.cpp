@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "audit/audit.h"
+#include "audit/pruning.h"
 
 namespace workload {
 namespace {
@@ -45,9 +46,13 @@ void check_key(Audit& audit, const Call& call) {
     if (!same || !same_receipt(receipt, first.receipt))
       fault(audit, call, "not a replay of " + describe(first));
   } else if (receipt.status == Status::key_conflict) {
-    if (same) fault(audit, call, "should have replayed " + describe(first));
+    if (!same) return;
+    if (found->second.listed || !may_be_pruned(audit, found->second.sent, call.received)) {
+      fault(audit, call, "should have replayed " + describe(first));
+    }
+    ++audit.counts["retries with a pruned key"];
   } else if (found->second.acknowledged < call.sees_since) {
-    if (same || receipt.status != Status::batch_aborted) {
+    if ((same && found->second.listed) || receipt.status != Status::batch_aborted) {
       fault(audit, call, "its key had been spent by " + describe(first));
     }
   }
@@ -72,8 +77,11 @@ void check_requests_view(Audit& audit) {
   }
   for (const auto& [key, decision] : audit.decisions) {
     const Call& call = *decision.call;
-    if (!decision.listed) {
+    if (!decision.listed && !may_be_pruned(audit, decision.sent)) {
       fault(audit, call, "acknowledged, but not in purse.requests");
+    }
+    if (decision.listed && call.receipt.status != Status::ok && may_be_pruned(audit, call.received)) {
+      fault(audit, call, "the last prune left this decline");
     }
   }
 }

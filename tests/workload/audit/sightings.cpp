@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "audit/pruning.h"
+
 namespace workload {
 namespace {
 
@@ -152,6 +154,7 @@ void Sightings::check(Replay& wallet) {
   wallet.open_sightings.remove_if([&](Sighting& sighting) {
     if (explains(wallet, sighting)) {
       if (sighting.owed) unexplained_shortages_.erase(sighting.call);
+      count_old_duplicate(audit_, wallet, *sighting.call);
       return true;
     }
     if (sighting.last_version > wallet.version && next_entry(wallet) != nullptr) return false;
@@ -164,7 +167,7 @@ void Sightings::check(Replay& wallet) {
 void Sightings::check_unknown(const Call& call) {
   const Replay& wallet = replay_of(wallets_, call.request.wallet);
   if (model::unknown_in(wallet.model, call.request) == call.receipt.status) return;
-  fault(audit_, call, "the wallet has what it names");
+  if (!names_something_pruned(audit_, wallet, call)) fault(audit_, call, "the wallet has what it names");
 }
 
 void Sightings::finish() {

@@ -36,6 +36,7 @@ void count_entries(Audit& audit) {
   for (const auto& journal : audit.journals) {
     for (const Entry& entry : journal.second) {
       ++audit.counts[entries_of(entry.kind)];
+      if (audit.pruned_entries.count(entry.id) > 0) ++audit.counts["pruned entries"];
     }
   }
 }
@@ -58,6 +59,7 @@ void summarize(Audit& audit) {
   const History& history = audit.history;
   for (const auto& [sqlstate, count] : history.errors) audit.counts["errors " + sqlstate] = count;
   audit.counts["reconciliations"] = history.reconciliations;
+  if (!history.prunes.empty()) audit.counts["prunes"] = static_cast<std::int64_t>(history.prunes.size());
   for (const auto& [what, count] : audit.counts) std::cout << "  " << what << ": " << count << "\n";
   if (audit.options.every_status) require_everything(audit);
 }

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "audit/pruning.h"
+
 namespace workload {
 namespace {
 
@@ -25,11 +27,12 @@ std::string check_row(const Replay& wallet, const WalletViews& shown) {
   return right ? "" : "purse.wallets differs from the model";
 }
 
-std::string check_orders(const Replay& wallet, const WalletViews& shown) {
+std::string check_orders(const Audit& audit, const Replay& wallet, const WalletViews& shown) {
   std::size_t found = 0;
   for (const auto& [id, order] : wallet.model.orders) {
     const auto row = shown.orders.find(id);
     if (row == shown.orders.end()) {
+      if (may_be_pruned(audit, order.dated)) continue;
       return "purse.orders lacks order " + std::to_string(id);
     }
     ++found;
@@ -51,7 +54,7 @@ std::string check_credits(const Replay& wallet, const WalletViews& shown) {
   return credits == shown.credits ? "" : "purse.credits differs from the model";
 }
 
-std::string check_grants(const Replay& wallet, const WalletViews& shown, Time now) {
+std::string check_grants(const Audit& audit, const Replay& wallet, const WalletViews& shown, Time now) {
   const std::vector<model::Grant>& grants = wallet.model.funds.grants;
   std::size_t found = 0;
   for (std::size_t place = 0; place < grants.size(); ++place) {
@@ -60,6 +63,7 @@ std::string check_grants(const Replay& wallet, const WalletViews& shown, Time no
     const auto match =
         std::find_if(first, last, [&](const auto& row) { return row.second.terms == grant.terms; });
     if (match == last) {
+      if (grant_may_be_pruned(audit, wallet.model, shown, place)) continue;
       return "purse.grants lacks grant " + std::to_string(grant.id);
     }
     ++found;
@@ -82,8 +86,8 @@ std::string check_grants(const Replay& wallet, const WalletViews& shown, Time no
 void check_views(Audit& audit, const Replay& wallet, const Views& views, const std::string& when) {
   const WalletViews& shown = views_of(views, wallet.id);
   for (const std::string& problem :
-       {check_row(wallet, shown), check_orders(wallet, shown), check_credits(wallet, shown),
-        check_grants(wallet, shown, views.read_at)}) {
+       {check_row(wallet, shown), check_orders(audit, wallet, shown), check_credits(wallet, shown),
+        check_grants(audit, wallet, shown, views.read_at)}) {
     if (!problem.empty()) fault(audit, wallet.id, when + problem);
   }
 }
@@ -99,6 +103,7 @@ void audit_views(Audit& audit, Replay& wallet) {
 
   check_views(audit, wallet, books.before_maintain, "before the last maintain(), ");
   check_views(audit, wallet, books.views, "");
+  if (row && audit.options.sandbox) check_last_prune(audit, wallet);
 }
 
 }  // namespace workload

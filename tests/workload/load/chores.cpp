@@ -1,6 +1,8 @@
 // The SQL of the chores. Each is safe to repeat, so each is repeated through any outage.
 #include "load/chores.h"
 
+#include "load/sandbox.h"
+
 namespace workload {
 namespace {
 
@@ -36,6 +38,7 @@ bool consume_events(Run& run, Connection& connection) {
   persist(run, connection, [&] {
     const Rows rows =
         connection.run(std::string(select_dated) + "purse.poll_events($1, 500)", {consumer_of(run)});
+    if (run.options.sandbox) export_entries(run, connection, rows);
     const std::lock_guard<std::mutex> guard(run.mutex);
     for (int row = 0; row < rows.size(); ++row) {
       ids.push_back(rows.text(row, "id"));

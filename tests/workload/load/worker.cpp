@@ -47,6 +47,10 @@ class Worker {
         connection_(run.options.conninfo, setup_for(number)) {}
 
   void step() {
+    std::unique_lock<std::mutex> turn(run_.turnstile);
+    const std::shared_lock<std::shared_mutex> clock_stays(run_.clock);
+    turn.unlock();
+
     if (requests_.chance(frozen_ ? 15 : 1)) {
       frozen_ ? unfreeze() : freeze();
     } else if (requests_.chance(1)) {

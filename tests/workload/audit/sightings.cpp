@@ -13,12 +13,13 @@ namespace {
 constexpr std::int64_t most_booked_by_a_call = 100;
 
 // The first moment, and each later one at which the answer may change.
-std::set<Time> moments_of(const model::Funds& funds, Time from, Time until) {
+std::set<Time> moments_of(const model::Funds& funds, const Request& request, Time from, Time until) {
   std::set<Time> moments;
   const auto add = [&](Time moment) {
     if (from <= moment && moment <= until) moments.insert(moment);
   };
   add(from);
+  add(request.starts_at);
   for (const model::Grant& grant : funds.grants) {
     add(grant.starts_at);
     add(grant.terms.expires_at);
@@ -131,7 +132,7 @@ bool Sightings::explains(const Replay& wallet, Sighting& sighting) {
                                            : possible_overdrafts(wallet, sighting.sent, call.received, false);
 
   for (const Time now :
-       moments_of(wallet.model.funds, std::max(sighting.sent, wallet.clock), call.received)) {
+       moments_of(wallet.model.funds, call.request, std::max(sighting.sent, wallet.clock), call.received)) {
     for (const std::int64_t overdraft : overdrafts) {
       circumstances.now = now;
       circumstances.overdraft = overdraft;

@@ -1,8 +1,6 @@
 // The benchmark's driver: prepares the servers that bench/run started and runs the sections.
 #include <algorithm>
-#include <fstream>
 #include <iostream>
-#include <sstream>
 #include <stdexcept>
 
 #include "driver/rounds.h"
@@ -22,7 +20,7 @@ std::vector<Section> chosen_sections(const Options& options) {
                                  {"strategies", run_strategies, true},   {"leases", run_leases, true},
                                  {"transaction", run_transaction, true}, {"credits", run_credits, true},
                                  {"memory", run_memory, true},           {"growth", run_growth, true},
-                                 {"compare", run_compare, false}};
+                                 {"edition", run_edition, true},         {"compare", run_compare, false}};
   std::vector<Section> chosen;
   for (const std::string& name : options.sections) {
     const auto found =
@@ -40,12 +38,8 @@ std::vector<Section> chosen_sections(const Options& options) {
 }
 
 void prepare(const Options& options, Results& results, const std::string& server) {
-  std::ostringstream baseline;
-  if (!(baseline << std::ifstream(options.baseline_file).rdbuf())) {
-    throw std::runtime_error("cannot read " + options.baseline_file);
-  }
   show_progress("opening " + std::to_string(wallet_count) + " wallets");
-  create_templates(server, baseline.str());
+  create_templates(server, options.baseline_file);
   const Rows settings = Connection(server).run(
       "SELECT current_setting('server_version'), current_setting("
       "'shared_buffers')");

@@ -1,7 +1,9 @@
 // See books.h.
 #include "driver/books.h"
 
+#include <fstream>
 #include <iostream>
+#include <sstream>
 #include <stdexcept>
 
 namespace bench {
@@ -17,8 +19,9 @@ struct Queries {
 };
 
 Queries queries(Schema schema) {
-  if (schema == Schema::purse) {
-    return {"opening_purse", "SELECT sum(balance) FROM purse.wallets",
+  if (schema != Schema::plain) {
+    return {schema == Schema::purse ? "opening_purse" : "opening_edition",
+            "SELECT sum(balance) FROM purse.wallets",
             "SELECT count(*), coalesce(-sum(delta), 0) FROM purse.journal WHERE kind = 'order'",
             "SELECT count(*) FROM purse.reconcile()"};
   }
@@ -34,9 +37,24 @@ Connection create_template(const std::string& server, Schema schema) {
   const std::string name = queries(schema).template_name;
   Connection(server).run("CREATE DATABASE " + name + " TEMPLATE template0");
   Connection database(server + " dbname=" + name);
-  database.run("CREATE EXTENSION pg_purse");  // with_lease guards the plain tables
+  if (schema != Schema::edition)
+    database.run("CREATE EXTENSION pg_purse");  // with_lease guards the plain tables
   database.run("CREATE EXTENSION pg_freespacemap");
   return database;
+}
+
+std::string read_file(const std::string& path) {
+  std::ostringstream text;
+  if (!(text << std::ifstream(path).rdbuf())) throw std::runtime_error("cannot read " + path);
+  return text.str();
+}
+
+std::string each_wallet() { return " FROM generate_series(1, " + std::to_string(wallet_count) + ") n"; }
+
+void credit_each_wallet(Connection& purse) {
+  purse.run("SELECT count(credit_wallet(n, " + std::to_string(opening_balance) +
+            ", gen_random_uuid()::text))" + each_wallet());
+  purse.run("VACUUM (FREEZE, ANALYZE)");
 }
 
 std::string next_name() {
@@ -52,20 +70,24 @@ void expect(const char* what, std::int64_t found, std::int64_t expected) {
 
 }  // namespace
 
-void create_templates(const std::string& server, const std::string& baseline_sql) {
+void create_templates(const std::string& server, const std::string& baseline_file) {
   const std::string balance = std::to_string(opening_balance);
-  const std::string each_wallet = " FROM generate_series(1, " + std::to_string(wallet_count) + ") n";
 
   Connection plain = create_template(server, Schema::plain);
-  plain.run(baseline_sql);
-  plain.run("INSERT INTO wallet SELECT n, " + balance + ", 1" + each_wallet);
+  plain.run(read_file(baseline_file));
+  plain.run("INSERT INTO wallet SELECT n, " + balance + ", 1" + each_wallet());
   plain.run("INSERT INTO orders (user_id, amount, balance, idem_key, body_hash) SELECT n, 0, " + balance +
-            ", gen_random_uuid(), ''" + each_wallet);
+            ", gen_random_uuid(), ''" + each_wallet());
   plain.run("VACUUM (FREEZE, ANALYZE)");
 
   Connection purse = create_template(server, Schema::purse);
-  purse.run("SELECT count(credit_wallet(n, " + balance + ", gen_random_uuid()::text))" + each_wallet);
-  purse.run("VACUUM (FREEZE, ANALYZE)");
+  credit_each_wallet(purse);
+}
+
+void create_edition_template(const std::string& server, const std::string& edition_file) {
+  Connection edition = create_template(server, Schema::edition);
+  edition.run(read_file(edition_file));
+  credit_each_wallet(edition);
 }
 
 // The copy goes through shared buffers and the WAL, so a run starts with its pages in memory and

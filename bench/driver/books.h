@@ -12,11 +12,13 @@ namespace bench {
 enum class Schema {
   plain,  // the two tables of baseline.sql
   purse,
+  edition,  // the SQL edition
 };
 
-// Makes the databases that Books copies. In both schemas every wallet starts with one row of
+// Makes the databases that Books copies. In each schema every wallet starts with one row of
 // history, so that no plan is made for an empty table.
-void create_templates(const std::string& server, const std::string& baseline_sql);
+void create_templates(const std::string& server, const std::string& baseline_file);
+void create_edition_template(const std::string& server, const std::string& edition_file);
 
 // A new copy of a template, dropped with the object.
 class Books {

@@ -50,6 +50,8 @@ void set(Options& options, const std::string& name, const std::string& value) {
     options.redis_port = whole_number(name, value, 65535);
   } else if (name == "--baseline") {
     options.baseline_file = value;
+  } else if (name == "--edition") {
+    options.edition_file = value;
   } else if (name == "--delay-file") {
     options.delay_file = value;
   } else if (name == "--results") {

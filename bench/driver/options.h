@@ -15,6 +15,7 @@ struct Options {
   std::string other_server;  // the same, for the build to compare with
   int redis_port = 0;
   std::string baseline_file;
+  std::string edition_file;
   std::string delay_file;
   std::string results_file;
 

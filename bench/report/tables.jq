@@ -29,6 +29,10 @@ def leases:
   cases("leases") | table(2; ["Setting", "Lock"] + speed_heading + ["WAL B"];
     .[] | [setting_label, (design_label | ltrimstr("2 "))] + speed + [.wal_bytes | commas]);
 
+def edition:
+  cases("edition") | table(2; ["Setting", "Design"] + speed_heading + ["WAL B"];
+    .[] | [setting_label, design_label] + speed + [.wal_bytes | commas]);
+
 def growth:
   cases("growth") | table(0; ["Entries stored"] + speed_heading + ["WAL B"];
     named("small", "large") | [.entries | commas] + speed + [.wal_bytes | commas]);
@@ -56,6 +60,7 @@ def errors: table(2; ["Section that failed", "Error"]; .[] | select(.error) | [.
 def blocks: {
   machine: machine, local: orders("local"), slow: orders("slow"), strategies: strategies, leases: leases,
   transaction: transaction, credits: credits, memory: memory, growth: growth, compare: compare,
+  edition: edition, edition_targets: edition_targets,
   not_faster: not_faster, other_targets: other_targets, speed_targets: speed_targets, errors: errors
 };
 

@@ -11,8 +11,15 @@ def rate_target($what; $name; $baseline; $least; $aim):
   | [$what, "\($least)", "\($aim)", "**\($ratio | fixed(2))**",
      "\($rounds | min | fixed(2)) to \($rounds | max | fixed(2))", met($ratio >= $least)];
 
+def target_heading: ["Load", "At least", "Aim", "Measured", "Range over rounds", "Met"];
+
+def edition_targets:
+  cases("edition") | table(1; target_heading;
+    rate_target("SQL edition, spread"; "edition/spread/32/local"; "plpgsql/spread/32/local"; 0.5; 0.8),
+    rate_target("SQL edition, one wallet"; "edition/one/32/local"; "plpgsql/one/32/local"; 0.5; 0.8));
+
 def speed_targets:
-  cases("orders") | table(1; ["Load", "At least", "Aim", "Measured", "Range over rounds", "Met"];
+  cases("orders") | table(1; target_heading;
     rate_target("spread"; "purse/spread/32/local"; "plpgsql/spread/32/local"; 0.9; 1.1),
     rate_target("one wallet"; "purse/one/32/local"; "plpgsql/one/32/local"; 2.5; 4),
     rate_target("one wallet, 1 ms flush"; "purse/one/32/slow"; "plpgsql/one/32/slow"; 8; 15),

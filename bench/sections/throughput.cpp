@@ -76,6 +76,25 @@ void run_leases(const Options& options, Results& results) {
   run_rounds(options, results, "leases", cases);
 }
 
+void run_edition(const Options& options, Results& results) {
+  show_progress("opening the SQL edition's wallets");
+  create_edition_template(options.server, options.edition_file);
+  const Design single{"edition", Schema::edition, purse_single().connect};
+  const Design batches{"edition_batches", Schema::edition, purse_batches().connect};
+  std::vector<Case> cases;
+  for (const Load& load : {spread(), one_wallet()}) {
+    for (const Design& design : {plpgsql_function(), single}) {
+      cases.push_back(
+          trial_case(options, options.server, {design, load, many_clients, Disk::local, thorough}));
+    }
+  }
+  for (const Design& design : {plpgsql_batches(), batches}) {
+    cases.push_back(
+        trial_case(options, options.server, {design, spread(), batch_clients, Disk::local, thorough}));
+  }
+  run_rounds(options, results, "edition", cases);
+}
+
 void run_compare(const Options& options, Results& results) {
   if (options.other_server.empty()) throw std::runtime_error("needs --compare TREE");
   constexpr Effort effort{9, 2, 0.3};  // the differences looked for are small

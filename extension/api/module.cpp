@@ -1,4 +1,6 @@
 // What runs when the library is loaded.
+#include "group/bare_call.h"
+#include "group/seats.h"
 #include "pipeline/durability.h"
 #include "pipeline/locks.h"
 #include "server/settings.h"
@@ -25,6 +27,7 @@ void request_memory() {
   if (next_request_hook != nullptr) next_request_hook();
   request_stats_memory();
   request_contention_memory();
+  request_seats_memory();
 }
 
 void attach_memory() {
@@ -32,6 +35,7 @@ void attach_memory() {
   LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
   attach_stats_memory();
   attach_contention_memory();
+  attach_seats_memory();
   LWLockRelease(AddinShmemInitLock);
 }
 
@@ -41,6 +45,7 @@ void load() {
   watch_marks();
   watch_queues();
   watch_commits();
+  watch_bare_calls();
   if (!process_shared_preload_libraries_in_progress) return;
   next_request_hook = std::exchange(shmem_request_hook, request_memory);
   next_startup_hook = std::exchange(shmem_startup_hook, attach_memory);

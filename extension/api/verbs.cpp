@@ -53,7 +53,7 @@ Datum execute_one(FunctionCallInfo fcinfo, const Request& request) {
   auto& requests = make<Vector<Request>>(lend_memory());
   requests.push_back(request);
   TupleDesc description = receipt_description(fcinfo);  // before others wait for us
-  return return_receipt(description, execute(requests, Batch::no).front());
+  return return_receipt(description, execute(fcinfo, requests, Batch::no).front());
 }
 
 [[noreturn]] void refuse(const char* message) {
@@ -131,7 +131,8 @@ PURSE_FUNCTION(place_orders) {
     request.details = read_details(details[i]);
     request.order_ref = read_optional_name(refs[i]);
   }
-  return return_receipts(fcinfo, execute(requests, all_or_nothing ? Batch::all_or_nothing : Batch::ordinary));
+  return return_receipts(fcinfo,
+                         execute(fcinfo, requests, all_or_nothing ? Batch::all_or_nothing : Batch::ordinary));
 }
 
 PURSE_FUNCTION(credit_wallet) { return execute_one(fcinfo, begin_credit(fcinfo, Verb::credit_wallet, 5)); }

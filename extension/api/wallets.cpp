@@ -82,9 +82,7 @@ void apply(Store& store, StoredWallet& wallet, const Change& change) {
 LockedWallet lock(const WalletKey& key, IfMissing if_missing, const Change& change = {}) {
   begin_own_writes();
   Store& store = open_store(Access::write, key.user_id);
-  LockedWallet wallet;
-  wallet.key = key;
-  wallet.if_missing = if_missing;
+  LockedWallet wallet{key, wallet_hash(key), if_missing};
   auto& wallets = make<Vector<LockedWallet*>>(lend_memory());
   wallets.push_back(&wallet);
   lock_wallets(store, wallets, Call::single);

@@ -1,5 +1,6 @@
 #include "pipeline/durability.h"
 
+#include "group/seats.h"
 #include "pipeline/locks.h"
 #include "server/settings.h"
 #include "server/standby.h"
@@ -23,15 +24,18 @@ struct Transaction {
   bool used_purse = false;
   bool needs_confirming = false;
   bool wrote_more = false;
+  bool must_flush_first = false;
   bool expects_waiters = false;
   // Every write takes a command id, so a gap is someone else's write.
   CommandId next_command = FirstCommandId;
+  XLogRecPtr leaders_commit = InvalidXLogRecPtr;
 };
 
 // From the pre-commit event until the locks are gone.
 struct Commit {
   std::optional<int> postponed_level;  // synchronous_commit, while it is switched off
   CommandId next_command = FirstCommandId;
+  XLogRecPtr end = InvalidXLogRecPtr;
   bool wrote_wal = false;
   bool standby_awaited = false;
   bool flush_owed = false;
@@ -46,15 +50,19 @@ void note_other_writes() {
   if (GetCurrentCommandId(false) != transaction.next_command) transaction.wrote_more = true;
 }
 
-bool should_flush_late() {
-  if (!transaction.used_purse || !settings.flush_after_unlock) return false;
-  if (!TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
+bool may_flush_late() {
+  if (settings.flush_after_unlock == kLateFlushOff || transaction.must_flush_first) return false;
   // A standby reports at once that it has applied a commit only if the record was written under remote_apply.
-  if (synchronous_commit == SYNCHRONOUS_COMMIT_OFF || synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_APPLY) {
+  if (synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_APPLY) return false;
+  return !transaction.wrote_more || settings.flush_after_unlock == kLateFlushAlways;
+}
+
+bool should_flush_late() {
+  if (!TransactionIdIsValid(GetTopTransactionIdIfAny()) || synchronous_commit == SYNCHRONOUS_COMMIT_OFF)
     return false;
-  }
+  if (!transaction.used_purse) return false;
   note_other_writes();
-  return !transaction.wrote_more && (transaction.expects_waiters || anyone_waits_for_us());
+  return may_flush_late() && (transaction.expects_waiters || anyone_waits_for_us());
 }
 
 // A listener can read a notification as soon as its transaction is visible, so one that sends any must not
@@ -84,11 +92,20 @@ void before_commit() {
 
 // Interrupts are held throughout a commit, but the server ends this wait on a cancel or a terminate.
 void finish_commit() {
-  if (std::exchange(commit.flush_owed, false)) XLogFlush(XactLastCommitEnd);
-  if (!std::exchange(commit.standby_awaited, true)) SyncRepWaitForLSN(XactLastCommitEnd, true);
+  if (std::exchange(commit.flush_owed, false)) XLogFlush(commit.end);
+  serve(commit.end);
+  if (!std::exchange(commit.standby_awaited, true)) SyncRepWaitForLSN(commit.end, true);
 }
 
 void after_commit() {
+  if (transaction.leaders_commit != InvalidXLogRecPtr) {
+    commit.end = transaction.leaders_commit;
+    commit.flush_owed = synchronous_commit != SYNCHRONOUS_COMMIT_OFF;
+    commit.standby_awaited = false;
+    commit.confirmation_owed = true;
+    return;
+  }
+  commit.end = XactLastCommitEnd;
   // A callback that follows ours has written. Citus does, to record a two-phase commit, and its next step is
   // to commit on the workers; that must wait until the record is durable.
   const bool wrote_since = GetCurrentCommandId(false) != commit.next_command;
@@ -96,7 +113,8 @@ void after_commit() {
   if (commit.flush_owed && wrote_since) finish_commit();
   // The server waits for no standby if the transaction has left nothing to lose.
   const bool wrote = TransactionIdIsValid(GetTopTransactionIdIfAny()) && (commit.wrote_wal || wrote_since);
-  commit.confirmation_owed = commit.postponed_level || (transaction.needs_confirming && wrote);
+  commit.confirmation_owed =
+      commit.postponed_level || leads_group() || (transaction.needs_confirming && wrote);
 }
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
@@ -141,7 +159,7 @@ void end_session_unconfirmed() {
 void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_level*/, void* /*unused*/) {
   if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(commit.confirmation_owed, false)) return;
   finish_commit();
-  if (standby_lacks(XactLastCommitEnd)) end_session_unconfirmed();
+  if (standby_lacks(commit.end)) end_session_unconfirmed();
 }
 
 }  // namespace
@@ -164,8 +182,12 @@ void end_own_writes() {
   transaction.next_command = GetCurrentCommandId(false);
 }
 
+bool may_share_commit() { return may_flush_late() && !transaction.wrote_more; }
+
 void confirm_commit() { transaction.needs_confirming = true; }
-void forbid_late_flush() { transaction.wrote_more = true; }
+void commit_as_member(XLogRecPtr leaders_commit) { transaction.leaders_commit = leaders_commit; }
+void note_foreign_writes() { transaction.wrote_more = true; }
+void forbid_late_flush() { transaction.must_flush_first = true; }
 void expect_waiters() { transaction.expects_waiters = true; }
 
 }  // namespace purse::pg

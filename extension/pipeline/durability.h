@@ -17,11 +17,19 @@ void watch_commits();
 // After this call, the session ends instead, which every driver takes for an unknown outcome.
 void confirm_commit();
 
-// Bracket all that purse writes or locks. A transaction that wrote anything outside them commits as usual.
+// Another transaction has done this one's work; see group/seats.h. Its commit is awaited in place of our own.
+void commit_as_member(XLogRecPtr leaders_commit);
+
+// Bracket all that purse writes or locks. A transaction that wrote anything outside them commits as usual,
+// unless the setting is `always`.
 void begin_own_writes();
 void end_own_writes();
 // For writes within the brackets that may not be purse's own, such as a trigger's.
+void note_foreign_writes();
+// For effects that leave this server's WAL, whatever the setting.
 void forbid_late_flush();
+// Whether the transaction, so far, has only purse's own writes and may flush late.
+bool may_share_commit();
 // The transaction has used a contended wallet, so others are likely to want it during the flush.
 void expect_waiters();
 

@@ -2,9 +2,11 @@
 
 #include "core/verbs.h"
 #include "pipeline/durability.h"
+#include "pipeline/grouping.h"
 #include "pipeline/guarded_source.h"
 #include "pipeline/locks.h"
 #include "pipeline/open_store.h"
+#include "server/wait.h"
 #include "stats/contention.h"
 #include "stats/stats.h"
 
@@ -53,24 +55,33 @@ class Pipeline {
     own_.reserve(requests_.size());
     for (Request& request : requests_) {
       const bool needed = spent_.count(request.key()) == 0;
-      if (!takes_asset(request.verb)) {
+      if (request.wallet.asset.empty()) {
         request.wallet.asset = needed ? find_asset(request) : spent_.at(request.key()).request.wallet.asset;
       }
-      Target* target = request.wallet.asset.empty() ? nullptr : &targets_[request.wallet];
+      Target* target = request.wallet.asset.empty() ? nullptr : &target_of(request.wallet);
       own_.push_back(target);
       if (target == nullptr || !needed) continue;
       target->needed = true;
       if (about(request.verb).finds == Finds::by_asset_or_opens) target->lock.if_missing = IfMissing::open;
-      request.for_each_other_wallet([&](const WalletKey& other) { targets_[other].needed = true; });
+      request.for_each_other_wallet([&](const WalletKey& other) { target_of(other).needed = true; });
     }
   }
 
-  void add_wallet(const WalletKey& key) { targets_[key].needed = true; }
+  void add_wallet(const WalletKey& key) { target_of(key).needed = true; }
+
+  // For a single call. If true, only count() is left to do.
+  bool join_group(FunctionCallInfo fcinfo, PlaceAll place_all) {
+    if (own_.front() == nullptr || !own_.front()->needed) return false;
+    const auto receipt = place_in_group(fcinfo, requests_.front(), own_.front()->lock, place_all);
+    if (!receipt) return false;
+    receipts_.push_back(*receipt);
+    store_->close();
+    return true;
+  }
 
   void lock() {
     auto& wallets = make<Vector<LockedWallet*>>(memory_);
     for (auto& [key, target] : targets_) {
-      target.lock.key = key;
       if (target.needed) wallets.push_back(&target.lock);
     }
     subscribed_ = lock_wallets(*store_, wallets, batch_ == Batch::no ? Call::single : Call::batch);
@@ -125,18 +136,24 @@ class Pipeline {
       if (target.use.calls == 0) continue;
       if (booked(key) == Booked::some) log_backlog(key);
       target.use.waited = target.lock.wait_time;
-      const bool hot = track_wallet(key, target.needed ? target.lock.hash : wallet_hash(key), target.use,
-                                    GetCurrentTimestamp());
+      const bool hot = track_wallet(key, target.lock.hash, target.use, GetCurrentTimestamp());
       if (hot || target.lock.waited) expect_waiters();
     }
   }
 
+  bool found_wallet() const { return own_.front()->is_held() && !own_.front()->lock.opened; }
   const Vector<Receipt>& receipts() const { return receipts_; }
   Booked booked(const WalletKey& key) const {
     return !book_->is_busy(key) ? Booked::all : targets_.at(key).is_held() ? Booked::some : Booked::busy;
   }
 
  private:
+  Target& target_of(const WalletKey& key) {
+    const auto [place, is_new] = targets_.try_emplace(key);
+    if (is_new) place->second.lock = {key, wallet_hash(key)};
+    return place->second;
+  }
+
   std::string_view find_asset(const Request& request) {
     const std::string_view user_id = request.wallet.user_id;
     if (about(request.verb).finds == Finds::by_order)
@@ -166,7 +183,7 @@ class Pipeline {
 
   // Wallets that do not exist are left out, so that made-up ids cannot crowd the table.
   void note_use(const WalletKey& key, Target& target, const Receipt& receipt) const {
-    const bool busy = book_->is_busy(key) && !receipt.replayed;
+    const bool busy = book_ != nullptr && book_->is_busy(key) && !receipt.replayed;
     const bool stale = receipt.status == Status::stale_version;
     const bool contended = busy || stale || target.lock.waited;
     if (!target.is_held() && !receipt.figures && !contended) return;
@@ -190,30 +207,44 @@ class Pipeline {
   Vector<Receipt> receipts_;
 };
 
-void finish(Pipeline& pipeline) {
+Pipeline& begin(Vector<Request>& requests, Batch batch) {
+  auto& pipeline = make<Pipeline>(lend_memory(), requests, batch);
+  pipeline.open();
+  return pipeline;
+}
+
+void place(Pipeline& pipeline) {
   pipeline.lock();
   pipeline.decide_and_claim();
   pipeline.write();
-  pipeline.count();
+}
+
+// Each call of a group has looked its own key up, and will count itself.
+const Vector<Receipt>& place_group(Vector<Request>& requests) {
+  Pipeline& pipeline = begin(requests, Batch::no);
+  pipeline.find_wallets();
+  pipeline.lock();
+  if (!pipeline.found_wallet()) undo();  // for some members it may not exist yet
+  pipeline.decide_and_claim();
+  pipeline.write();
+  return pipeline.receipts();
 }
 
 }  // namespace
 
-const Vector<Receipt>& execute(Vector<Request>& requests, Batch batch) {
-  auto& pipeline = make<Pipeline>(lend_memory(), requests, batch);
-  pipeline.open();
+const Vector<Receipt>& execute(FunctionCallInfo fcinfo, Vector<Request>& requests, Batch batch) {
+  Pipeline& pipeline = begin(requests, batch);
   pipeline.look_up_keys();
   pipeline.find_wallets();
-  finish(pipeline);
+  if (batch != Batch::no || !pipeline.join_group(fcinfo, place_group)) place(pipeline);
+  pipeline.count();
   return pipeline.receipts();
 }
 
 Booked book_due(const WalletKey& wallet) {
-  Memory& memory = lend_memory();
-  auto& pipeline = make<Pipeline>(memory, make<Vector<Request>>(memory), Batch::no);
-  pipeline.open();
+  Pipeline& pipeline = begin(make<Vector<Request>>(lend_memory()), Batch::no);
   pipeline.add_wallet(wallet);
-  finish(pipeline);
+  place(pipeline);
   return pipeline.booked(wallet);
 }
 

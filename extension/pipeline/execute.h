@@ -12,7 +12,7 @@ namespace purse::pg {
 enum class Batch : std::uint8_t { no, ordinary, all_or_nothing };
 
 // The requests have passed arguments.h. One receipt each.
-const Vector<Receipt>& execute(Vector<Request>& requests, Batch batch);
+const Vector<Receipt>& execute(FunctionCallInfo fcinfo, Vector<Request>& requests, Batch batch);
 
 // Raises the error of class 22. The message of an overflow names `amount_argument`.
 [[noreturn]] void raise_refusal(Refusal refusal, const char* amount_argument);

@@ -1,7 +1,6 @@
 #include "pipeline/locks.h"
 
 #include "server/wait.h"
-#include "stats/contention.h"
 
 namespace purse::pg {
 namespace {
@@ -19,7 +18,10 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
 class CallLocker {
  public:
   CallLocker(Store& store, const Vector<LockedWallet*>& wallets, Call call)
-      : store_(store), wallets_(wallets), batch_(call == Call::batch), locker_(store, call, wallets.size()) {}
+      : store_(store),
+        wallets_(wallets),
+        batch_(call == Call::batch),
+        locker_(store, call, wallets.size(), wallets.front()->wait_time) {}
 
   bool lock() {
     if (!locker_.lock_subscribers(*wallets_.front())) {
@@ -175,7 +177,6 @@ bool anyone_waits_for_us() { return holdings.queues.anyone_waits(); }
 
 bool lock_wallets(Store& store, const Vector<LockedWallet*>& wallets, Call call) {
   if (wallets.empty()) return false;
-  for (LockedWallet* wallet : wallets) wallet->hash = wallet_hash(wallet->key);
   return make<CallLocker>(store, wallets, call).lock();
 }
 

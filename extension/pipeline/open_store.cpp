@@ -12,8 +12,10 @@ Store& open_store(Access access, std::string_view user_id) {
   const Catalog& catalog = lock_tables(access == Access::write ? RowExclusiveLock : AccessShareLock);
   if (access == Access::write) require_whole_books(catalog, user_id);
   if (catalog.allows_direct_access()) return open_direct_store(catalog);
-  forbid_late_flush();  // a trigger or another server may write too
-  return catalog.sharded ? open_sharded_store(catalog) : make<SqlStore>(catalog);
+  note_foreign_writes();
+  if (!catalog.sharded) return make<SqlStore>(catalog);
+  forbid_late_flush();
+  return open_sharded_store(catalog);
 }
 
 }  // namespace purse::pg

@@ -1,10 +1,16 @@
 #include "pipeline/queues.h"
 
+#include "group/seats.h"
+
 namespace purse::pg {
 
 LOCKTAG queue_tag(uint64 wallet_hash) {
   constexpr uint16 kQueueSpace = 0x7075;
   return advisory_tag(kQueueSpace, wallet_hash);
+}
+
+int count_waiters(uint64 wallet_hash) {
+  return std::max(length_of(queue_tag(wallet_hash)) - 1, 0) + count_members(wallet_hash);
 }
 
 bool Queues::keep(uint64 wallet_hash) {

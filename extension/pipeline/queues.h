@@ -12,6 +12,9 @@ LOCKTAG queue_tag(uint64 wallet_hash);
 // Includes the holder.
 inline int length_of(const LOCKTAG& queue) { return LockWaiterCount(&queue); }
 
+// Those in the queue behind its holder, and the members of their groups.
+int count_waiters(uint64 wallet_hash);
+
 class Queues {
  public:
   // A call may take this many, unless its transaction has as many already. That keeps the server's lock table

@@ -1,6 +1,7 @@
 #include "pipeline/wallet_lock.h"
 
 #include "core/heat.h"
+#include "group/seats.h"
 #include "server/settings.h"
 #include "server/wait.h"
 #include "stats/contention.h"
@@ -11,30 +12,29 @@ extern "C" {
 }
 
 namespace purse::pg {
-namespace {
 
 void note_wait(LockedWallet& wallet, Time start) {
   wallet.waited = true;
   wallet.wait_time += GetCurrentTimestamp() - start;
 }
 
-}  // namespace
-
 Holdings holdings;
 
 Duration tenth_of_lock_wait() { return settings.lock_wait_ms * kMillisecond / 10; }
 
-WalletLocker::WalletLocker(Store& store, Call call, std::size_t wallets)
+WalletLocker::WalletLocker(Store& store, Call call, std::size_t wallets, Duration waited)
     : store_(&store),
       call_(call),
       may_queue_(holdings.queues.may_join()),
-      joins_empty_queues_(wallets <= Queues::kForOneCall) {}
+      joins_empty_queues_(wallets <= Queues::kForOneCall),
+      allowed_(settings.lock_wait_ms * kMillisecond - waited) {}
 
 // See sql/schema/40_outbox.sql.
+bool try_lock_subscribers() { return ConditionalLockRelationOid(ConsumerTable::table.oid(), RowShareLock); }
+
 bool WalletLocker::lock_subscribers(LockedWallet& wallet) {
-  const Oid consumers = ConsumerTable::table.oid();
-  return ConditionalLockRelationOid(consumers, RowShareLock) ||
-         wait(wallet, kUntilDeadline, [&] { LockRelationOid(consumers, RowShareLock); });
+  return try_lock_subscribers() ||
+         wait(wallet, kUntilDeadline, [&] { LockRelationOid(ConsumerTable::table.oid(), RowShareLock); });
 }
 
 bool WalletLocker::take(LockedWallet& wallet, Patience patience, RowLock row) {
@@ -52,10 +52,11 @@ bool WalletLocker::take(LockedWallet& wallet, Patience patience, RowLock row) {
 }
 
 bool WalletLocker::join(LockedWallet& wallet, const LOCKTAG& queue, Patience patience, RowLock row) {
-  wallet.queued = try_lock(queue);
+  wallet.queued = wallet.queued || try_lock(queue);
   if (wallet.queued) return true;
-  wallet.found_waiting = std::max(length_of(queue) - 1, 0);
+  wallet.found_waiting = count_waiters(wallet.hash);
   if (call_ == Call::single && wallet.found_waiting >= settings.max_waiters) return false;
+  if (patience > 0) close_groups(wallet.hash);
   if (settings.lock_wait_ms > 0) GetTopTransactionId();  // now, and not while others wait for us
   wallet.queued = wait(
       wallet, patience, [&] { take_lock(queue); }, row);
@@ -118,7 +119,7 @@ void WalletLocker::give_up(LockedWallet& wallet) {
 }
 
 Time WalletLocker::deadline() {
-  if (!deadline_) deadline_ = GetCurrentTimestamp() + settings.lock_wait_ms * kMillisecond;
+  if (!deadline_) deadline_ = GetCurrentTimestamp() + allowed_;
   return *deadline_;
 }
 

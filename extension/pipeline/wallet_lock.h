@@ -13,11 +13,11 @@ struct LockedWallet {
   enum class State : std::uint8_t { held, missing, busy };
 
   WalletKey key;
+  uint64 hash = 0;
   IfMissing if_missing = IfMissing::leave;  // only a call on one wallet may open it
 
   State state = State::missing;
-  StoredWallet stored;  // if held
-  uint64 hash = 0;
+  StoredWallet stored{};  // if held
   bool queued = false;
   bool opened = false;  // by this call
   bool waited = false;
@@ -25,6 +25,9 @@ struct LockedWallet {
   int found_waiting = 0;
   std::int32_t retry_after_ms = 0;  // if busy
 };
+
+void note_wait(LockedWallet& wallet, Time start);
+bool try_lock_subscribers();
 
 // What this transaction has used up.
 struct Holdings {
@@ -53,7 +56,8 @@ enum class RowLock : std::uint8_t {
 // For one call: all its wallets share one deadline.
 class WalletLocker {
  public:
-  WalletLocker(Store& store, Call call, std::size_t wallets);
+  // The call has `waited` already.
+  WalletLocker(Store& store, Call call, std::size_t wallets, Duration waited);
 
   // Keeps purse.subscribe out until the transaction ends. A wait is put down to this wallet.
   bool lock_subscribers(LockedWallet& wallet);
@@ -80,6 +84,7 @@ class WalletLocker {
   Call call_;
   bool may_queue_;
   bool joins_empty_queues_;
+  Duration allowed_;
   bool in_grace_ = false;
   std::optional<Time> deadline_;
   std::optional<Time> waiting_since_;

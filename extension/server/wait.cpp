@@ -90,6 +90,10 @@ bool attempt(Step step, bool (*expected)(const ErrorData& error)) {
   return error == nullptr;
 }
 
+bool attempt_unless_blocked(int milliseconds, Step step, bool (*expected)(const ErrorData& error)) {
+  return attempt([&] { run_with_timer(step, milliseconds, false); }, expected);
+}
+
 bool is_lock_timeout(const ErrorData& error) { return error.sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE; }
 
 bool all_or_none(Step step) { return attempt(step, is_undo); }

@@ -9,6 +9,9 @@ namespace purse::pg {
 // false.
 bool attempt(Step step, bool (*expected)(const ErrorData& error));
 
+// The same, with this lock_timeout for the step.
+bool attempt_unless_blocked(int milliseconds, Step step, bool (*expected)(const ErrorData& error));
+
 bool is_lock_timeout(const ErrorData& error);
 
 // Runs `step` in a subtransaction. If it calls undo(), undoes it and returns false.

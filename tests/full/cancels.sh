@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/../lib/faults.sh"
 
 create_server main
-start_workload "$(cluster_conninfo main)"
+start_workload "$(cluster_conninfo main)" --connections 24
 await_calls 1
 
 cluster_psql main -o /dev/null -v signals=$((21 * ${ROUNDS:-60})) <<'SQL'
@@ -20,6 +20,7 @@ await_calls 1
 check_workload "a cancelled call writes nothing, a terminated one is not lost or doubled, and the books reconcile"
 check_workload_met "statements were cancelled" "errors 57014"
 check_workload_met "calls were cut off with their outcome unknown" "retried after an unknown outcome"
+check_groups_formed main
 tap_is "no backend crashed or leaked a resource" \
   "$(grep -E 'terminated by signal|PANIC|leak|was not closed|still active' "$(cluster_log main)" || true)" ""
 tap_is "no wallet is left with a waiter" "$(cluster_sql main "SELECT * FROM purse.contention WHERE waiting <> 0")" ""

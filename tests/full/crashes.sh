@@ -25,7 +25,7 @@ kill_server() {
 create_server main
 cluster_stop main
 start_with_disk_faults main
-start_workload "$(cluster_conninfo main)"
+start_workload "$(cluster_conninfo main)" --connections 24
 
 tokens=()
 for ((round = 1; round <= rounds; round++)); do
@@ -48,5 +48,6 @@ await_calls 2
 check_workload "through $rounds crashes no acknowledged call is lost or doubled, and the books reconcile"
 tap_is "the server crashed only when it was killed" "$(recoveries)" "$rounds"
 check_workload_met "calls were cut off with their outcome unknown" "retried after an unknown outcome"
+check_groups_formed main
 tap_ok "lease tokens rise across crashes" sort --check --numeric-sort --unique <(printf '%s\n' "${tokens[@]}")
 tap_done

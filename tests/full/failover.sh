@@ -17,7 +17,7 @@ cluster_sql primary "SELECT credit_wallet('shopper', 1000000000, 'shopper')" >/d
 
 # The standby comes first, so that the clients must pass it over while it takes no writes.
 both="host=127.0.0.1,127.0.0.1 port=$(cluster_port standby),$(cluster_port primary) user=postgres dbname=postgres"
-start_workload "$both target_session_attrs=read-write"
+start_workload "$both target_session_attrs=read-write" --connections 24
 : >"$receipts"
 "$shopper" "$both" shopper >>"$receipts" 2>"$CLUSTER_ROOT/shopper.err" &
 shopper_pid=$!
@@ -44,5 +44,6 @@ tap_note "the client placed $before orders before the failover, and $(wc -l <"$r
 
 check_workload "a failover loses and doubles no acknowledged call, and the books reconcile"
 check_workload_met "calls were cut off with their outcome unknown" "retried after an unknown outcome"
+check_groups_formed standby
 tap_ok "lease tokens rise across the failover" test "$(lease_token standby)" -gt "$token"
 tap_done

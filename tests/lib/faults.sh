@@ -99,6 +99,15 @@ check_workload_met() {
   tap_ok "$1" grep -Eq "^  ($2): " "$workload_output"
 }
 
+# check_groups_formed NAME: pass if the load had groups. Only a group puts two verbs into one write.
+check_groups_formed() {
+  local groups
+  groups=$(cluster_sql "$1" "SELECT count(*) FROM (SELECT FROM purse.entry GROUP BY xmin::text, created_at, user_id
+    HAVING count(DISTINCT verb) > 1) AS mixed")
+  tap_ok "calls were placed in groups" test "$groups" -gt 0
+  tap_note "$groups groups had more than one verb"
+}
+
 # lease_token NAME: take a lease, release it, and print its token.
 lease_token() {
   cluster_psql "$1" <<<"SELECT purse.acquire_lease('{probe}', '1 minute', '1 minute') AS token \gset

@@ -3,6 +3,7 @@
 
 SELECT is(current_setting('purse.' || name), value, format('purse.%s is %s by default', name, value))
 FROM (VALUES ('lock_wait', '3s'), ('max_waiters', '64'), ('hot_threshold', '0.05'), ('flush_after_unlock', 'on'),
+             ('group_orders', 'on'),
              ('max_tracked_wallets', '10000')) AS setting (name, value);
 
 SELECT throws_ok('SET purse.' || assignment, '22023', NULL, assignment || ' is refused')

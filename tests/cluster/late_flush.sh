@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A transaction that notifies commits as usual, so no listener hears of an order before it is durable.
+# Which transactions flush late. One that notifies never does, so no listener hears of an order before it is durable.
 set -euo pipefail
 source scripts/lib/cluster.sh
 source tests/lib/tap.sh
@@ -7,6 +7,7 @@ source tests/lib/sessions.sh
 
 cluster_create main
 cluster_sql main "SELECT credit_wallet('ann', 1000, 'ann')" >/dev/null
+cluster_sql main "CREATE TABLE shipments (idem_key text)"
 cluster_sql main "ALTER SYSTEM SET synchronous_standby_names = 'absent'"
 cluster_restart main
 
@@ -25,4 +26,11 @@ visible_before_durable() {
 tap_is "an order on a hot wallet flushes late" "$(visible_before_durable plain "SELECT 1")" 1
 tap_is "but not with NOTIFY" "$(visible_before_durable statement "NOTIFY orders")" 0
 tap_is "nor with pg_notify" "$(visible_before_durable function "SELECT pg_notify('orders', '')")" 0
+ship="INSERT INTO shipments VALUES ('k')"
+always="SET LOCAL purse.flush_after_unlock = always"
+tap_is "nor with a write to another table" "$(visible_before_durable write "$ship")" 0
+tap_is "unless the setting is always" "$(visible_before_durable always "$always; $ship")" 1
+tap_is "which still yields to NOTIFY" "$(visible_before_durable both "$always; $ship; NOTIFY orders")" 0
+tap_is "the setting takes a boolean as before" \
+  "$(cluster_sql main "SET purse.flush_after_unlock = false; SHOW purse.flush_after_unlock")" off
 tap_done

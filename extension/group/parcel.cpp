@@ -1,0 +1,34 @@
+#include "group/parcel.h"
+
+namespace purse::pg {
+namespace {
+
+template <typename AnyRequest>
+auto texts_of(AnyRequest& request) {
+  return std::array{&request.wallet.user_id, &request.wallet.asset, &request.idem_key,
+                    &request.body_hash,      &request.order_ref,    &request.category};
+}
+
+std::size_t details_size(const Request& request) {
+  return request.details == nullptr ? 0 : VARSIZE(request.details);
+}
+
+}  // namespace
+
+bool Parcel::fits(const Request& request) {
+  std::size_t size = details_size(request);
+  for (const std::string_view* text : texts_of(request)) size += text->size();
+  return size <= kBytes && request.to_user_id.empty() && request.payees.empty();
+}
+
+void Parcel::pack(const Request& request) {
+  request_ = request;
+  char* next = std::copy_n(static_cast<const char*>(request.details), details_size(request), bytes_.data());
+  if (request.details != nullptr) request_.details = bytes_.data();
+  for (std::string_view* text : texts_of(request_)) {
+    *text = {next, text->copy(next, text->size())};
+    next += text->size();
+  }
+}
+
+}  // namespace purse::pg

@@ -1,0 +1,268 @@
+#include "group/seats.h"
+
+#include "group/bare_call.h"
+#include "group/parcel.h"
+#include "server/advisory.h"
+#include "server/wait.h"
+
+extern "C" {
+#include "lib/ilist.h"
+#include "storage/latch.h"
+#include "storage/lwlock.h"
+#include "storage/proc.h"
+#include "storage/shmem.h"
+#include "utils/wait_event.h"
+}
+
+namespace purse::pg {
+namespace {
+
+constexpr const char* kName = "pg_purse groups";
+constexpr int kLists = 16;
+constexpr uint16 kGroupSpace = 0x7067;
+// A member that waits longer than this waits for a lock of its leader's, where pg_blocking_pids() sees it.
+constexpr Duration kNap = 20 * kMillisecond;
+
+// A seat is in its list unless it is empty or served.
+enum class State : std::uint8_t { empty, open, closed, collected, sealed, served };
+
+struct Seat {
+  dlist_node link;  // first, so that a link's address is its seat's
+  uint64 wallet;
+  uint64 group;
+  State state;
+  bool leads;
+  Served served;
+};
+
+// Seats and parcels are by backend. The lists are in order of arrival.
+dlist_head* lists = nullptr;
+Seat* seats = nullptr;
+Parcel* parcels = nullptr;
+LWLockPadded* locks = nullptr;
+
+Latch** to_wake = nullptr;  // this backend's own; a commit is no place to run out of memory
+
+std::size_t memory_size() {
+  return kLists * sizeof(dlist_head) + MaxBackends * (sizeof(Seat) + sizeof(Parcel));
+}
+
+Seat& mine() { return seats[MyProc - ProcGlobal->allProcs]; }
+LOCKTAG group_tag() { return advisory_tag(kGroupSpace, mine().group); }
+
+// `step` may not raise an error.
+template <typename Lambda>
+void under_lock(uint64 wallet, const Lambda& step) {
+  LWLockAcquire(&locks[wallet % kLists].lock, LW_EXCLUSIVE);
+  step();
+  LWLockRelease(&locks[wallet % kLists].lock);
+}
+
+// `visit` may take its seat out of the list.
+template <typename Visit>
+void for_each_seat(uint64 wallet, const Visit& visit) {
+  const dlist_node* end = &lists[wallet % kLists].head;
+  for (dlist_node* link = end->next; link != end;) {
+    Seat& seat = *reinterpret_cast<Seat*>(std::exchange(link, link->next));
+    if (seat.wallet == wallet) visit(seat);
+  }
+}
+
+template <typename Visit>
+void for_each_member(const Visit& visit) {
+  for_each_seat(mine().wallet, [&](Seat& seat) {
+    if (seat.group == mine().group && !seat.leads) visit(seat);
+  });
+}
+
+void sit(uint64 wallet, uint64 group, bool leads) {
+  mine() = {{}, wallet, group, State::open, leads, {}};
+  dlist_push_tail(&lists[wallet % kLists], &mine().link);
+}
+
+void stand_up(Seat& seat, State state) {
+  if (seat.state != State::empty && seat.state != State::served) dlist_delete(&seat.link);
+  seat.state = state;
+}
+
+// Only this backend seats itself, so it can tell without the lock that it has no seat.
+bool is_seated() { return has_seats() && mine().state != State::empty; }
+
+State my_state() {
+  State state = State::empty;
+  under_lock(mine().wallet, [&] { state = mine().state; });
+  return state;
+}
+
+// False if it is too late.
+bool leave() {
+  bool left = false;
+  under_lock(mine().wallet, [&] {
+    left = mine().state != State::sealed && mine().state != State::served;
+    if (left) stand_up(mine(), State::empty);
+  });
+  return left;
+}
+
+// Members are woken outside the lock, as each would take the processor only to wait for it.
+void disband(XLogRecPtr commit_end) {
+  if (!leads_group()) return;
+  std::size_t count = 0;
+  under_lock(mine().wallet, [&] {
+    for_each_member([&](Seat& seat) {
+      const bool committed = seat.state == State::sealed && commit_end != InvalidXLogRecPtr;
+      seat.served.commit_end = commit_end;
+      stand_up(seat, committed ? State::served : State::empty);
+      to_wake[count++] = &ProcGlobal->allProcs[&seat - seats].procLatch;
+    });
+    stand_up(mine(), State::empty);
+  });
+  std::for_each(to_wake, to_wake + count, SetLatch);
+}
+
+// Sleeps until the leader has served or dismissed us, or `until`. Handles no interrupt.
+State sleep_until(Time until) {
+  for (;;) {
+    ResetLatch(MyLatch);
+    const State state = my_state();
+    if (state == State::empty || state == State::served) return state;
+    const long left = until == kNever ? -1 : TimestampDifferenceMilliseconds(GetCurrentTimestamp(), until);
+    if (left == 0) return state;
+    WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | (left > 0 ? WL_TIMEOUT : 0), left,
+              PG_WAIT_EXTENSION);
+  }
+}
+
+// A cancel or a timeout that finds the member sealed is put off: it counts only if the leader fails.
+bool comes_too_late(const ErrorData& /*error*/) {
+  if (leave()) return false;
+  QueryCancelPending = InterruptPending = true;
+  return true;
+}
+
+void on_transaction_event(XactEvent event, void* /*unused*/) {
+  if (event != XACT_EVENT_ABORT || !is_seated()) return;
+  disband(InvalidXLogRecPtr);
+  under_lock(mine().wallet, [] { stand_up(mine(), State::empty); });
+}
+
+}  // namespace
+
+void request_seats_memory() {
+  RequestAddinShmemSpace(memory_size());
+  RequestNamedLWLockTranche(kName, kLists);
+  to_wake = static_cast<Latch**>(MemoryContextAlloc(TopMemoryContext, MaxBackends * sizeof(Latch*)));
+  RegisterXactCallback(on_transaction_event, nullptr);
+}
+
+void attach_seats_memory() {
+  bool found = false;
+  lists = static_cast<dlist_head*>(ShmemInitStruct(kName, memory_size(), &found));
+  seats = reinterpret_cast<Seat*>(lists + kLists);
+  parcels = reinterpret_cast<Parcel*>(seats + MaxBackends);
+  locks = GetNamedLWLockTranche(kName);
+  if (found) return;
+  for (int i = 0; i < kLists; ++i) dlist_init(&lists[i]);
+  std::fill_n(seats, MaxBackends, Seat{});
+}
+
+bool has_seats() { return seats != nullptr; }
+
+bool join_group(uint64 wallet_hash, const Request& request) {
+  parcels[&mine() - seats].pack(request);
+  bool joined = false;
+  under_lock(wallet_hash, [&] {
+    const Seat* last = nullptr;
+    for_each_seat(wallet_hash, [&](const Seat& seat) { last = &seat; });
+    joined = last != nullptr && last->state == State::open;
+    if (joined) sit(wallet_hash, last->group, false);
+  });
+  return joined;
+}
+
+void found_group(uint64 wallet_hash) {
+  static uint32 founded = 0;
+  const uint64 group = static_cast<uint64>(MyProcPid) << 32U | ++founded;
+  take_lock(advisory_tag(kGroupSpace, group));
+  under_lock(wallet_hash, [&] { sit(wallet_hash, group, true); });
+}
+
+void close_groups(uint64 wallet_hash) {
+  if (!has_seats()) return;
+  under_lock(wallet_hash, [&] {
+    for_each_seat(wallet_hash, [](Seat& seat) {
+      if (seat.state == State::open) seat.state = State::closed;
+    });
+  });
+}
+
+int count_members(uint64 wallet_hash) {
+  int count = 0;
+  if (!has_seats()) return count;
+  under_lock(wallet_hash, [&] {
+    for_each_seat(wallet_hash, [&](const Seat& seat) {
+      if (!seat.leads && (seat.state == State::open || seat.state == State::closed)) ++count;
+    });
+  });
+  return count;
+}
+
+// The copies are made under the lock, since a member that has left fills its parcel anew.
+void collect(Vector<Request>& requests) {
+  std::size_t count = 0;
+  under_lock(mine().wallet, [&] {
+    mine().state = State::collected;
+    for_each_member([&](Seat& seat) {
+      seat.state = State::collected;
+      ++count;
+    });
+  });
+  if (count == 0) return;
+  auto* copies = static_cast<Parcel*>(palloc(count * sizeof(Parcel)));
+  requests.reserve(requests.size() + count);
+  under_lock(mine().wallet, [&] {
+    for_each_member([&](const Seat& seat) {
+      copies->pack(parcels[&seat - seats].request());
+      requests.push_back(copies++->request());
+    });
+  });
+}
+
+bool seal(Span<Receipt> receipts) {
+  std::size_t present = 0;
+  under_lock(mine().wallet, [&] {
+    for_each_member([&](const Seat& /*seat*/) { ++present; });
+    if (present != receipts.count) return;
+    const Receipt* receipt = receipts.begin();
+    for_each_member([&](Seat& seat) {
+      seat.served.receipt = *receipt++;
+      seat.state = State::sealed;
+    });
+  });
+  return present == receipts.count;
+}
+
+void serve(XLogRecPtr commit_end) { disband(commit_end); }
+
+bool leads_group() { return is_seated() && mine().leads; }
+
+void dismiss() {
+  if (!leads_group()) return;
+  disband(InvalidXLogRecPtr);
+  release_lock(group_tag());
+}
+
+std::optional<Served> await_leader(Time deadline) {
+  State state = sleep_until(std::min(deadline, GetCurrentTimestamp() + kNap));
+  if (state != State::empty && state != State::served) {
+    const LOCKTAG tag = group_tag();
+    attempt([&] { wait_until(deadline, [&] { take_lock(tag, ShareLock); }); }, comes_too_late);
+    state = leave() ? State::empty : sleep_until(kNever);
+  }
+  if (state == State::empty) return std::nullopt;
+  finish_undisturbed();
+  mine().state = State::empty;
+  return mine().served;
+}
+
+}  // namespace purse::pg

@@ -1,0 +1,132 @@
+#!/usr/bin/env bash
+# purse.group_orders: whatever befalls one call of a group, each is told the truth, and none waits longer than alone.
+set -euo pipefail
+# shellcheck source=tests/lib/groups.sh
+source "$(dirname "$0")/../lib/groups.sh"
+
+create_server main "purse.lock_wait = '5min'"
+cluster_stop main
+start_with_disk_faults main
+
+line_up_three() {
+  hold_wallet
+  line_up a "$(bare_order a 1)"
+  line_up b "$(bare_order b 1)"
+  line_up c "$(bare_order c 1)"
+}
+statuses() { results "$@" | sed -E 's/\|[0-9]*//g'; }
+keys() { commits | tr '+ ' '\n' | sort | paste -sd ' '; }
+
+line_up_three
+signal cancel b
+tap_is "a member can be cancelled while it waits" "$(results b)" 57014
+release_wallet
+tap_is "and the group goes on without it" "$(statuses a c): $(commits)" "ok ok: a+c"
+
+for harm in cancel terminate; do
+  line_up_three
+  signal "$harm" a
+  results a >/dev/null
+  release_wallet
+  tap_is "after a $harm of the leader, the members place their own orders" "$(statuses b c): $(keys)" "ok ok: b c"
+done
+
+cluster_sql main "CREATE INDEX by_quantity ON purse.entry (((details ->> 'quantity')::integer))"
+hold_wallet
+line_up a "$(bare_order a 1)"
+line_up b "$(bare_order b 1 "details => '{\"quantity\": \"many\"}'")"
+line_up c "SELECT status FROM credit_wallet('$wallet'::text, 9223372036854775807, '$wallet-c');"
+line_up d "$(bare_order d 1)"
+release_wallet
+tap_is "a member's error is its own" "$(statuses a b c d): $(keys)" "ok 22P02 22003 ok: a d"
+cluster_sql main "DROP INDEX purse.by_quantity"
+
+line_up_three
+cluster_psql main -o /dev/null -c "BEGIN" -c "SELECT credit_wallet('other', 1, '$wallet-c')" -c "PREPARE TRANSACTION 'key'"
+release_wallet
+tap_is "the leader does not wait for a member's key" "$(statuses a)" ok
+rollback_prepared key
+tap_is "which the member then gets" "$(statuses b c): $(keys)" "ok ok: a b c"
+
+# An index holds the leader up, after it has collected the orders, until the sequence "gate" is used.
+cluster_psql main <<'SQL'
+CREATE SEQUENCE gate;
+CREATE FUNCTION gated(details jsonb) RETURNS jsonb IMMUTABLE STRICT LANGUAGE plpgsql AS $$
+BEGIN
+  WHILE NOT (SELECT is_called FROM public.gate) LOOP PERFORM pg_sleep(0.01); END LOOP;
+  RETURN details;
+END $$;
+CREATE INDEX by_gate ON purse.entry (gated(details));
+SQL
+hold_wallet
+line_up a "$(bare_order a 1 "details => '1'")"
+line_up b "$(bare_order b 1)"
+line_up c "$(bare_order c 1)"
+release_wallet
+session_waits_on a main PgSleep
+signal cancel b
+tap_is "a member can be cancelled while its leader is held up" "$(results b)" 57014
+local_sql "SELECT nextval('gate')"
+tap_is "and its order is then not placed" "$(statuses a c): $(keys)" "ok ok: a c"
+local_sql "DROP INDEX purse.by_gate"
+
+# Rolling the holder back would need the disk, so a session holds the wallet here.
+new_wallet
+session_start holder main "BEGIN; SELECT FROM lock_wallet('$wallet'::text); SELECT pg_sleep(600);"
+session_waits_on holder main PgSleep
+line_up a "$(bare_order a 1)"
+line_up b "$(bare_order b 1)"
+line_up c "$(bare_order c 1)"
+disk_fault main wal_stalls
+signal terminate holder
+await_waiter main WALWrite
+tap_is "with the disk stalled, the group has committed" "$(commits)" "a+b+c"
+signal cancel b
+sleep 0.3 # time for a wrong answer
+tap_is "but nobody is told" "$(cat "$CLUSTER_ROOT"/{a,b,c}.out)" ""
+mend_disk main
+tap_is "a member that is cancelled then still gets its receipt" "$(statuses a b c)" "ok ok ok"
+
+# message TYPE BODY: one message of the wire protocol. The body is for printf's %b, and under 250 bytes.
+message() { printf '%s\0\0\0%b%b' "$1" "\\0$(printf %o $(($(printf %b "$2" | wc -c) + 4)))" "$2"; }
+hold_wallet
+exec {socket}<>"/dev/tcp/127.0.0.1/$(cluster_port main)"
+{
+  message '' '\x00\x03\x00\x00user\x00postgres\x00application_name\x00a\x00\x00'
+  message P "\\x00$(bare_order a 1)\\x00\\x00\\x00"
+  message B '\x00\x00\x00\x00\x00\x00\x00\x00'
+  message E '\x00\x00\x00\x00\x01'
+  printf S
+} >"$CLUSTER_ROOT/slow"
+cat "$CLUSTER_ROOT/slow" >&"$socket"
+session_waits_on a main Lock
+line_up b "$(bare_order b 1)"
+release_wallet
+tap_is "a leader whose client stops in the middle of Sync holds nobody up" "$(statuses b): $(commits)" "ok: a+b"
+exec {socket}>&-
+
+add_synchronous_standby standby main
+hold_wallet
+line_up a "$(bare_order a 1)"
+line_up b "SET synchronous_commit = local; $(bare_order b 1)"
+cluster_stop standby
+release_wallet
+tap_is "a member does not wait for its leader's standby" "$(statuses b): $(commits)" "ok: a+b"
+signal terminate a
+cluster_start standby
+hold_wallet
+line_up a "SET synchronous_commit = local; $(bare_order a 1)"
+line_up b "$(bare_order b 1)"
+line_up c "$(bare_order c 1)"
+cluster_stop standby
+release_wallet
+session_waits_on b main SyncRep
+session_waits_on c main SyncRep
+tap_is "but for its own" "$(statuses a): $(commits)" "ok: a+b+c"
+signal cancel c
+tap_like "a cancel of that wait is an unknown outcome" "$(results c)" "^[^|]*08007[^|]*$"
+cluster_start standby
+tap_is "the others are told once the standby is back" "$(statuses b)" ok
+
+tap_is "the books reconcile" "$(cluster_sql main "SELECT * FROM purse.reconcile()")" ""
+tap_done

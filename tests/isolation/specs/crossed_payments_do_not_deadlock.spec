@@ -33,7 +33,7 @@ step b_refund
   FROM refund_payment('cy', (SELECT id FROM purse.requests WHERE idem_key = 'sale'),
                       ARRAY['bob', 'ann'], ARRAY[4, 8], 'b');
 }
-step b_transfer { SELECT status, amount, balance, available FROM transfer_funds('cy', 'ann', 4, 'b'); }
+step b_transfer { SELECT status, amount, balance, available FROM transfer_funds('bob', 'ann', 4, 'b'); }
 step b_batch
 {
   SELECT status FROM place_orders(ARRAY['cy', 'bob', 'ann'], ARRAY[4, 4, 4], ARRAY['b1', 'b2', 'b3'], ARRAY['h', 'h', 'h']);

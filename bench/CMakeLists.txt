@@ -6,7 +6,7 @@ pkg_check_modules(bench_libraries REQUIRED IMPORTED_TARGET libpq libpqxx hiredis
 
 add_executable(purse_bench EXCLUDE_FROM_ALL
   main.cpp
-  designs/application.cpp designs/client.cpp designs/functions.cpp designs/redis_lock.cpp
+  designs/application.cpp designs/client.cpp designs/functions.cpp designs/redis_lock.cpp designs/shop.cpp
   driver/books.cpp driver/connection.cpp driver/disk.cpp driver/load.cpp driver/measure.cpp
   driver/options.cpp driver/rounds.cpp
   sections/growth.cpp sections/linearity.cpp sections/strategies.cpp sections/throughput.cpp)

@@ -16,7 +16,7 @@ struct Section {
 };
 
 std::vector<Section> chosen_sections(const Options& options) {
-  const std::vector<Section> all{{"orders", run_orders, true},           {"targets", run_targets, false},
+  const std::vector<Section> all{{"orders", run_orders, true},           {"headline", run_headline, true},
                                  {"strategies", run_strategies, true},   {"leases", run_leases, true},
                                  {"transaction", run_transaction, true}, {"credits", run_credits, true},
                                  {"memory", run_memory, true},           {"growth", run_growth, true},

@@ -41,6 +41,13 @@ Design plpgsql_batches();
 Design purse_single();
 Design purse_batches();
 
+// What a shop adds to that: shop.cpp.
+Design purse_with_details();
+Design purse_holds();
+Design plpgsql_in_transaction();
+Design purse_in_transaction();
+Design beside_old_snapshot(const Design& design);
+
 // Through the C++ client: client.cpp.
 Design purse_batcher();
 Design purse_lease();

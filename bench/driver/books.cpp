@@ -22,7 +22,7 @@ Queries queries(Schema schema) {
   if (schema != Schema::plain) {
     return {schema == Schema::purse ? "opening_purse" : "opening_edition",
             "SELECT sum(balance) FROM purse.wallets",
-            "SELECT count(*), coalesce(-sum(delta), 0) FROM purse.journal WHERE kind = 'order'",
+            "SELECT count(*), coalesce(-sum(delta), 0) FROM purse.journal WHERE kind IN ('order', 'capture')",
             "SELECT count(*) FROM purse.reconcile()"};
   }
   return {"opening_plain", "SELECT sum(balance) FROM wallet",

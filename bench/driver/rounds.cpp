@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -84,16 +86,21 @@ Figures run_trial(const Options& options, const Trial& trial, Books& books) {
   const Buyers buyers = trial.design.connect(books.conninfo(), trial.clients);
   const Bytes before = bytes_written(database);
   use_disk(options, trial.disk);
-  const Measurement run =
-      measure(buyers, trial.load, trial.effort.warm_up, options.seconds.value_or(trial.effort.seconds));
+  const double seconds = options.seconds.value_or(trial.effort.seconds);
+  auto checkpoint = std::async(std::launch::async, [&] {
+    if (!trial.effort.with_checkpoint) return;
+    std::this_thread::sleep_for(std::chrono::duration<double>(trial.effort.warm_up + seconds / 3));
+    database.run("CHECKPOINT");
+  });
+  const Measurement run = measure(buyers, trial.load, trial.effort.warm_up, seconds);
+  checkpoint.get();
   use_disk(options, Disk::local);
   const Bytes after = bytes_written(database);
   books.check_totals(run.acknowledged);
 
-  Figures figures{
-      {"design", trial.design.name},   {"load", trial.load.name},
-      {"wallets", trial.load.wallets}, {"clients", trial.clients},
-      {"disk", name_of(trial.disk)},   {"seconds", options.seconds.value_or(trial.effort.seconds)}};
+  Figures figures{{"design", trial.design.name},   {"load", trial.load.name},
+                  {"wallets", trial.load.wallets}, {"clients", trial.clients},
+                  {"disk", name_of(trial.disk)},   {"seconds", seconds}};
   figures.update(figures_of(run, before, after));
   return figures;
 }

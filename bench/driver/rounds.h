@@ -18,9 +18,11 @@ struct Effort {
   int rounds;
   double seconds;
   double warm_up;
+  bool with_checkpoint = false;  // a third of the way in
 };
 
-constexpr Effort thorough{7, 1, 0.3};  // for a figure with a target
+constexpr Effort sustained{3, 30, 1, true};
+constexpr Effort thorough{7, 1, 0.3};
 constexpr Effort brief{3, 0.5, 0.2};
 
 struct Trial {

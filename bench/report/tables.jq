@@ -13,6 +13,19 @@ def machine:
 def speed_heading: ["Orders/s", "p50 ms", "p99 ms", "Failed"];
 def speed: [(.rate | commas), (.p50_ms | milliseconds), (.p99_ms | milliseconds), failures];
 
+def headline:
+  cases("headline") | table(1; ["Load", "pg_purse, orders/s", "p99 ms", "PL/pgSQL, orders/s", "p99 ms", "Multiple"];
+    (headline_loads as [$what, $name, $baseline] | named($name) as $ours | named($baseline)
+     | [$what] + [$ours, . | (.rate | commas), (.p99_ms | milliseconds)] + ["**\(ratio($ours.rate; .rate) | fixed(2))**"]),
+    (named("purse_snapshot/one/32/local")
+     | ["One wallet, beside a snapshot as old as the run", (.rate | commas), (.p99_ms | milliseconds), "", "", ""]));
+
+def footprint:
+  cases("headline") | table(1; ["Bytes for each order, spread", "WAL", "Tables and indexes"];
+    (["PL/pgSQL", "plpgsql"], ["pg_purse", "purse"], ["With a ref, details and an unread event", "details"],
+     ["A hold and its capture", "holds"]) as [$what, $design]
+    | named("\($design)/spread/32/local") | [$what, (.wal_bytes | commas), (.disk_bytes | commas)]);
+
 def orders($disk):
   cases("orders") | table(3; ["Load", "Clients", "Design"] + speed_heading + ["WAL B", "Disk B"];
     .[] | select(.disk == $disk)
@@ -61,6 +74,7 @@ def blocks: {
   machine: machine, local: orders("local"), slow: orders("slow"), strategies: strategies, leases: leases,
   transaction: transaction, credits: credits, memory: memory, growth: growth, compare: compare,
   edition: edition, edition_targets: edition_targets,
+  footprint: footprint, headline: headline,
   not_faster: not_faster, other_targets: other_targets, speed_targets: speed_targets, errors: errors
 };
 

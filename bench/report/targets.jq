@@ -18,14 +18,22 @@ def edition_targets:
     rate_target("SQL edition, spread"; "edition/spread/32/local"; "plpgsql/spread/32/local"; 0.5; 0.8),
     rate_target("SQL edition, one wallet"; "edition/one/32/local"; "plpgsql/one/32/local"; 0.5; 0.8));
 
+# What each headline case is compared with, and the multiple that it must reach and should aim for.
+def headline_loads:
+  ["One wallet", "purse/one/32/local", "plpgsql/one/32/local", 5, 8],
+  ["One wallet, 1 ms flush", "purse/one/32/slow", "plpgsql/one/32/slow", 14, 20],
+  ["The same in a transaction with an `INSERT`, with `flush_after_unlock = always`",
+   "shipping/one/32/slow", "plpgsql_shipping/one/32/slow", 3, 6],
+  ["Spread", "purse/spread/32/local", "plpgsql/spread/32/local", 1, 1.5],
+  ["Spread, with a ref, details and a subscriber", "details/spread/32/local", "plpgsql/spread/32/local", 0.75, 1],
+  ["Spread, each order a hold and its capture", "holds/spread/32/local", "plpgsql/spread/32/local", 0.4, 0.55],
+  ["Spread, batches of 1,000 from 2 clients", "batches/spread/2/local", "plpgsql/spread/32/local", 5.5, 9];
+
 def speed_targets:
-  cases("orders") | table(1; target_heading;
-    rate_target("spread"; "purse/spread/32/local"; "plpgsql/spread/32/local"; 0.9; 1.1),
-    rate_target("one wallet"; "purse/one/32/local"; "plpgsql/one/32/local"; 2.5; 4),
-    rate_target("one wallet, 1 ms flush"; "purse/one/32/slow"; "plpgsql/one/32/slow"; 8; 15),
-    rate_target("batches of 1,000, 2 clients, spread"; "batches/spread/2/local"; "plpgsql/spread/32/local"; 4.5; 8),
-    rate_target("`Batcher`, spread"; "batcher/spread/1/local"; "plpgsql/spread/32/local"; 3; ""),
-    rate_target("`Batcher`, one wallet"; "batcher/one/1/local"; "plpgsql/one/32/local"; 3; ""));
+  cases("headline") | table(1; target_heading;
+    (headline_loads as [$what, $name, $baseline, $least, $aim] | rate_target($what; $name; $baseline; $least; $aim)),
+    rate_target("One wallet beside an old snapshot, against its usual rate";
+      "purse_snapshot/one/32/local"; "purse/one/32/local"; 0.6; 0.9));
 
 # Each hand-built case of "orders", with pg_purse's rate in the same setting as a multiple of its own.
 def rivals:

@@ -8,7 +8,7 @@ namespace bench {
 
 // throughput.cpp
 void run_orders(const Options& options, Results& results);
-void run_targets(const Options& options, Results& results);  // the part of orders with a target
+void run_headline(const Options& options, Results& results);
 void run_leases(const Options& options, Results& results);
 void run_edition(const Options& options, Results& results);
 void run_compare(const Options& options, Results& results);

@@ -1,5 +1,4 @@
 // The sections that put designs, or two builds, side by side at the same loads.
-#include <set>
 #include <stdexcept>
 
 #include "driver/rounds.h"
@@ -10,15 +9,6 @@ namespace {
 
 constexpr int many_clients = 32;
 constexpr int batch_clients = 2;
-
-// The cases that report/targets.jq takes its ratios from.
-bool has_target(const std::string& name) {
-  static const std::set<std::string> names{
-      "plpgsql/spread/32/local", "purse/spread/32/local", "batches/spread/2/local",
-      "batcher/spread/1/local",  "plpgsql/one/32/local",  "purse/one/32/local",
-      "batcher/one/1/local",     "plpgsql/one/32/slow",   "purse/one/32/slow"};
-  return names.count(name) == 1;
-}
 
 // In an order that keeps the cases to be compared next to each other.
 std::vector<Trial> order_trials(const Options& options) {
@@ -40,27 +30,35 @@ std::vector<Trial> order_trials(const Options& options) {
   return trials;
 }
 
-std::vector<Case> order_cases(const Options& options, bool targets_only) {
+void run_trials(const Options& options, Results& results, const char* section,
+                const std::vector<Trial>& trials) {
   std::vector<Case> cases;
-  for (Trial& trial : order_trials(options)) {
-    if (has_target(name_of(trial))) {
-      trial.effort = thorough;
-    } else if (targets_only) {
-      continue;
-    }
-    cases.push_back(trial_case(options, options.server, trial));
-  }
-  return cases;
+  cases.reserve(trials.size());
+  for (const Trial& trial : trials) cases.push_back(trial_case(options, options.server, trial));
+  run_rounds(options, results, section, cases);
 }
 
 }  // namespace
 
 void run_orders(const Options& options, Results& results) {
-  run_rounds(options, results, "orders", order_cases(options, false));
+  run_trials(options, results, "orders", order_trials(options));
 }
 
-void run_targets(const Options& options, Results& results) {
-  run_rounds(options, results, "orders", order_cases(options, true));
+// Each baseline runs next to the cases that are compared with it.
+void run_headline(const Options& options, Results& results) {
+  const auto trial = [](const Design& design, const Load& load, Disk disk = Disk::local,
+                        int clients = many_clients) {
+    return Trial{design, load, clients, disk, sustained};
+  };
+  run_trials(
+      options, results, "headline",
+      {trial(plpgsql_function(), one_wallet()), trial(purse_single(), one_wallet()),
+       trial(beside_old_snapshot(purse_single()), one_wallet()),
+       trial(plpgsql_function(), one_wallet(), Disk::slow), trial(purse_single(), one_wallet(), Disk::slow),
+       trial(plpgsql_in_transaction(), one_wallet(), Disk::slow),
+       trial(purse_in_transaction(), one_wallet(), Disk::slow), trial(purse_with_details(), spread()),
+       trial(purse_single(), spread()), trial(plpgsql_function(), spread()), trial(purse_holds(), spread()),
+       trial(purse_batches(), spread(), Disk::local, batch_clients)});
 }
 
 void run_leases(const Options& options, Results& results) {

@@ -32,9 +32,14 @@ COMMENT ON COLUMN purse.journal.created_at IS 'When it happened; for an expiry o
 
 -- Open holds have a branch to themselves, so that a query for state = 'held' drops the others and starts from
 -- order_state_held. A branch must have no WHERE of its own, or a join could not reach its indexes.
+--
+-- No id is negative, so the first subquery never runs. The planner charges it to each row all the same, and so looks
+-- up the orders of a span of time where it would have read the whole journal for their states.
 CREATE OR REPLACE VIEW purse.present_state AS
 SELECT id, user_id, state FROM (
-  SELECT id, user_id, 'paid'::text AS state, kind <> 'hold' AS applies FROM purse.entry
+  SELECT id, user_id, 'paid'::text AS state,
+         kind <> 'hold' OR id < 0 AND (SELECT max(id + n) FROM generate_series(1, 50) AS n) > 0 AS applies
+  FROM purse.entry
   UNION ALL
   SELECT id, user_id, CASE WHEN expires_at <= (SELECT now FROM purse.clock) THEN 'expired' ELSE 'held' END,
          state = 'held'

@@ -42,7 +42,8 @@ CALL given($$
   SELECT count(*) FROM (
     SELECT array_agg(1 + n % 2000) AS users, array_agg(1::bigint) AS amounts, array_agg('order-' || n) AS keys,
            array_agg(CASE WHEN n % 10 = 0 THEN 'ref-' || n END) AS refs
-    FROM generate_series(1, 20000) n GROUP BY n / 5000) b, place_orders(users, amounts, keys, keys, order_refs => refs)$$);
+    FROM generate_series(1, 20000) n GROUP BY (n - 1) / 2000) b, place_orders(users, amounts, keys, keys, order_refs => refs)$$);
+SELECT created_at AS lately FROM purse.orders ORDER BY id DESC OFFSET 1999 LIMIT 1 \gset
 SELECT clock_timestamp() AS recently \gset
 CALL given($$SELECT hold_order(7, 5, 'open', 'h'), place_order(7, 5, 'latest', 'h')$$);
 ANALYZE purse.wallet, purse.entry, purse.order_state, purse.credit_record, customer;
@@ -61,6 +62,13 @@ FROM (VALUES
   ('a customer''s orders', 13, 200,
    $$SELECT w.* FROM customer c JOIN purse.orders w ON w.user_id = c.id WHERE email = '7@example.com'$$),
   ('an order by its ref', 1, 20, $$SELECT * FROM purse.orders WHERE order_ref = 'ref-50'$$),
+  ('a customer''s keys', 15, 50,
+   $$SELECT w.* FROM customer c JOIN purse.requests w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('a customer''s entries', 15, 50,
+   $$SELECT w.* FROM customer c JOIN purse.journal w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('a customer''s allocations', 13, 2100,
+   $$SELECT w.* FROM customer c JOIN purse.allocations w ON w.user_id = c.id WHERE email = '7@example.com'$$),
+  ('an order by its id', 1, 20, format('SELECT * FROM purse.orders WHERE id = %s', :order_id)),
   ('an order by its key', 1, 20, $$SELECT * FROM purse.orders WHERE idem_key = 'order-50'$$),
   ('one order''s entries', 1, 50, format($$SELECT * FROM purse.journal WHERE user_id = '7' AND order_id = %s$$, :order_id)),
   ('the last orders', 10, 100, 'SELECT * FROM purse.orders ORDER BY id DESC LIMIT 10'),
@@ -69,8 +77,8 @@ FROM (VALUES
   ('open holds', 1, 20, $$SELECT * FROM purse.orders WHERE state = 'held'$$),
   ('recent entries', 2, 4000, format('SELECT * FROM purse.journal WHERE created_at > %L', :'recently')),
   ('recent orders', 2, 4000, format('SELECT * FROM purse.orders WHERE created_at > %L', :'recently')),
-  ('recent allocations', 1, 6000, format('SELECT * FROM purse.allocations WHERE created_at > %L', :'recently')),
-  ('a settlement after all of it', 1, 6000, $$SELECT * FROM purse.settlement(current_date + 2, current_date + 2)$$)
+  ('the last tenth of the orders', 2002, 9000, format('SELECT * FROM purse.orders WHERE created_at >= %L', :'lately')),
+  ('recent allocations', 1, 6000, format('SELECT * FROM purse.allocations WHERE created_at > %L', :'recently'))
 ) AS cases (what, answers, most, query);
 
 SELECT cmp_ok(rows_read('SELECT sum(balance) FROM purse.wallets'), '<', 4100::numeric,

@@ -1,5 +1,7 @@
--- For tests that damage the books to see what purse.reconcile says.
+-- For tests that damage the books to see what purse.reconcile says. Without Citus its settings are inert.
+SET LOCAL citus.enable_unsafe_triggers = on;
 ALTER TABLE purse.entry DISABLE TRIGGER USER;
+SET LOCAL citus.enable_ddl_propagation = off;
 
 -- What reconcile says after the damage, which is then undone.
 CREATE FUNCTION test.problems_after(damage text) RETURNS text LANGUAGE plpgsql AS $$

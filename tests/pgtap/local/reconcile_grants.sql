@@ -1,4 +1,4 @@
--- purse.reconcile finds damage to grants, pending points, debt and payments.
+-- purse.reconcile finds damage to grants, pending points, debt and payments. tests/citus/run runs it too.
 \ir ../lib/begin.sql
 
 CALL given($$
@@ -18,9 +18,9 @@ SELECT is_empty('SELECT * FROM purse.reconcile()', 'sound books have no problem'
 SELECT is(problems_after(damage), expected, promise) FROM (VALUES
   ($$UPDATE purse.later_credit SET remaining = 19; UPDATE purse.wallet SET expiring = 29 WHERE user_id = 'saver'$$,
    'saver grant 20/19', 'a grant''s point that has turned plain'),
-  ($$DELETE FROM purse.credit_record WHERE id = id_of('first')$$,
+  ($$DELETE FROM purse.credit_record WHERE priority = 1$$,
    'saver grant_missing 1/0', 'a grant that has lost its terms'),
-  ($$UPDATE purse.credit_record SET expired = 1 WHERE id = id_of('pack')$$,
+  ($$UPDATE purse.credit_record SET expired = 1 WHERE user_id = 'debtor'$$,
    'debtor expired 0/1', 'an expiry that no entry has'),
   ($$UPDATE purse.wallet SET purse_next_expiry = NULL WHERE user_id = 'saver'$$,
    'saver next_expiry 4133980800.000000/Infinity', 'a grant that would never expire'),

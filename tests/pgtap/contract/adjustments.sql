@@ -47,7 +47,8 @@ CALL given($$SELECT transfer_funds('cy', 'bob', 10, 'in');
              SELECT grant_credit('bob', 10, 'pending', category => 'pending', starts_at => '2101-06-01')$$);
 SELECT id AS incoming FROM purse.journal WHERE user_id = 'bob' AND kind = 'transfer_in' \gset
 SELECT is(status(purse.adjust_wallet('bob', -2, 'a5', 'why', credit_id => :incoming)), 'ok', 'an incoming transfer is one');
-SELECT same_rows($$SELECT credit_id, delta FROM purse.allocations WHERE user_id = 'bob' AND entry_id = id_of('a5')$$,
+SELECT same_rows(format($$SELECT credit_id, delta FROM purse.allocations WHERE user_id = 'bob' AND entry_id = %s$$,
+                        id_of('a5')),
                  format('VALUES (%s, -2)', :incoming), 'and its points go first');
 SELECT is(status(purse.adjust_wallet('bob', -1, 'name-' || key, 'why', credit_id => id_of(key))) || ' ' || parts('name-' || key),
           'ok plain -1', format('a credit that is %s is known, and gives way to plain points', what))

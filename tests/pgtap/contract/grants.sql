@@ -34,8 +34,8 @@ SELECT ARRAY['first -10', 'old -10', '- -10', 'new -10', 'late -10', 'never -10'
 CALL given($$SELECT place_order('ann', 10, 'single-' || n, 'h') FROM generate_series(1, 8) n$$);
 SELECT is(ARRAY(SELECT parts('single-' || n) FROM generate_series(1, 8) n), (TABLE spending_order),
           'orders go by priority, then expiry with undated last, then age, and take plain points last');
-SELECT is((SELECT count(*) FROM purse.grants WHERE user_id = 'ann' AND remaining = 0), 7::bigint,
-          'grants that are used up stay listed');
+SELECT same_rows($$SELECT count(*) FROM purse.grants WHERE user_id = 'ann' AND remaining = 0$$, 'VALUES (7)',
+                 'grants that are used up stay listed');
 
 CALL given($$SELECT refund_order('ann', id_of('single-' || n), 'back-' || n) FROM unnest('{4,7,2,8,1,6,3,5}'::int[]) n;
              SELECT place_orders(array_agg('ann'::text), array_agg(10::bigint), array_agg('batch-' || n), array_agg('h'::text))

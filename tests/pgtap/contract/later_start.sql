@@ -22,7 +22,7 @@ SELECT is(wallet('ann'), 'balance=110 held=0 available=110 v2', 'from its start 
 SELECT is((SELECT available FROM get_wallet('ann')), 110::bigint, 'in get_wallet');
 SELECT is((SELECT available FROM lock_wallet('ann')), 110::bigint, 'in lock_wallet');
 SELECT is(expiring('ann'), '2101:100', 'in purse.credits');
-SELECT is((SELECT state::text FROM purse.grants WHERE user_id = 'ann'), 'active', 'in purse.grants');
+SELECT same_rows($$SELECT state FROM purse.grants WHERE user_id = 'ann'$$, '{active}'::text[], 'in purse.grants');
 SELECT is(ARRAY[purse.balance_at('ann', pg_temp.day(1) - interval '1 microsecond'), purse.balance_at('ann', pg_temp.day(1))],
           '{10,110}', 'in balance_at, to the microsecond');
 SELECT is(said(place_order('ann', 111, 'dear', 'h')), 'insufficient_funds 111 balance=110 available=110 v2',

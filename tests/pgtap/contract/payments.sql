@@ -7,7 +7,8 @@ CALL given($$SELECT credit_wallet('ann', 100, 'ann'), purse.open_wallet('seller'
 SELECT is(said(pay_order('ann', ARRAY['seller', 'fees'], '{45,5}', 'sale', 'h', details => '"mug"', order_ref => 'A')),
           'ok 50 balance=80 available=80 v3', 'the payer pays the sum');
 SELECT is(parts('sale'), 'plain -20, promo -30', 'in spending order');
-SELECT same_rows($$SELECT user_id, kind, delta, details #>> '{}' FROM purse.journal WHERE order_id = id_of('sale') ORDER BY 1$$,
+SELECT same_rows(format($$SELECT user_id, kind, delta, details #>> '{}' FROM purse.journal WHERE order_id = %s ORDER BY 1$$,
+                        id_of('sale')),
                  $$VALUES ('ann', 'payment', -50, 'mug'), ('fees', 'payment', 5, NULL), ('seller', 'payment', 45, NULL)$$,
                  'each wallet gets one entry with the order''s id, and only the payer''s has the details');
 SELECT is(granted('seller') || expiring('seller') || wallet('seller'), 'balance=45 held=0 available=45 v1',

@@ -29,7 +29,8 @@ CALL given($$SELECT credit_wallet('bob', 1000, 'another')$$);
 SELECT is((revoke_credit('bob', id_of('top-up'), 1000, 'capped')).amount, 70::bigint,
           'its revocations never add up to more than its amount');
 SELECT is((revoke_credit('bob', id_of('top-up'), 1000, 'spent-cap')).amount, 0::bigint, 'however many there are');
-SELECT is((SELECT count(*) FROM purse.grants WHERE user_id = 'bob'), 1::bigint, 'a revoked plain credit is still no grant');
+SELECT same_rows($$SELECT count(*) FROM purse.grants WHERE user_id = 'bob'$$, 'VALUES (1)',
+                 'a revoked plain credit is still no grant');
 
 CALL given($$SELECT purse.open_wallet('cy'), credit_wallet('cy', 9, 'miles', 'miles', expires_at => '2101-06-01');
              SELECT purse.allow_overdraft('cy', 100, 'miles')$$);

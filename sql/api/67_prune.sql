@@ -77,31 +77,35 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.remember_keys IS 'Internal: keeps these keys from ever being spent again.';
 
--- The filter on user_id only says which shard is meant. In a collation that no index has, it cannot tempt the
--- planner to walk a user's whole history.
+-- The filter on user_id only says which shard is meant, and one server is spared the cost of planning it. In a
+-- collation that no index has, it cannot tempt the planner to walk a user's whole history. IS TRUE keeps it from
+-- entry_time likewise.
 CREATE OR REPLACE FUNCTION purse.prune_entries(before timestamptz, ids bigint[], user_ids text[], lapsed_ids bigint[])
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  unsharded constant boolean := purse.prune_group(user_ids[1]) = 0;
   locked bigint[];
   gone record;
 BEGIN
   SELECT array_agg(l.id) INTO locked
   FROM (SELECT e.id FROM purse.entry e
-        WHERE e.id = ANY (ids) AND e.user_id = ANY (user_ids COLLATE "default") AND e.created_at < before
+        WHERE e.id = ANY (ids) AND (unsharded OR e.user_id = ANY (user_ids COLLATE "default"))
+          AND (e.created_at < before) IS TRUE
         FOR UPDATE SKIP LOCKED) l;
   IF lapsed_ids IS NOT NULL THEN
     lapsed_ids := ARRAY(SELECT o.id FROM purse.order_state o
-                        WHERE o.id = ANY (lapsed_ids) AND o.user_id = ANY (user_ids COLLATE "default") AND o.state = 'paid');
+                        WHERE o.id = ANY (lapsed_ids) AND o.state = 'paid'
+                          AND (unsharded OR o.user_id = ANY (user_ids COLLATE "default")));
     locked := ARRAY(SELECT unnest(locked) EXCEPT SELECT unnest(lapsed_ids));
   END IF;
   IF coalesce(cardinality(locked), 0) = 0 THEN
     RETURN;
   END IF;
 
-  DELETE FROM purse.order_state o WHERE o.id = ANY (locked) AND o.user_id = ANY (user_ids COLLATE "default");
+  DELETE FROM purse.order_state o WHERE o.id = ANY (locked) AND (unsharded OR o.user_id = ANY (user_ids COLLATE "default"));
   WITH deleted AS (
-    DELETE FROM purse.entry e WHERE e.id = ANY (locked) AND e.user_id = ANY (user_ids COLLATE "default")
+    DELETE FROM purse.entry e WHERE e.id = ANY (locked) AND (unsharded OR e.user_id = ANY (user_ids COLLATE "default"))
     RETURNING e.user_id, e.asset, e.idem_key, e.kind, e.version, e.delta, e.balance)
   SELECT array_agg(d.user_id) AS user_ids, array_agg(d.asset) AS assets, array_agg(d.idem_key) AS idem_keys,
          array_agg(d.kind) AS kinds, array_agg(d.version) AS versions, array_agg(d.delta) AS deltas,

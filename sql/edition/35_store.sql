@@ -30,6 +30,14 @@ CREATE OR REPLACE FUNCTION purse.next_position(last_position bigint, now timesta
 LANGUAGE sql IMMUTABLE RETURN greatest((date_part('epoch', now - '2000-01-01 UTC') * 1000000)::bigint, last_position + 1);
 COMMENT ON FUNCTION purse.next_position IS 'Internal: see purse.event.position.';
 
+CREATE OR REPLACE FUNCTION purse.insert_events(a purse.account, the_entry bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO purse.event (consumer, entry_id, user_id, position, created_at)
+  SELECT c.name, the_entry, a.user_id, a.last_position, a.now FROM purse.consumer c;
+END $$;
+COMMENT ON FUNCTION purse.insert_events IS 'Internal: offers the account''s last entry to each subscriber.';
+
 CREATE OR REPLACE FUNCTION purse.save(a purse.account) RETURNS purse.account
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -41,8 +49,7 @@ BEGIN
     PERFORM purse.insert_entry(e);
   END IF;
   a.last_position := purse.next_position(a.last_position, purse.now());
-  INSERT INTO purse.event (consumer, entry_id, user_id, position, created_at)
-  SELECT c.name, e.id, a.user_id, a.last_position, a.now FROM purse.consumer c;
+  PERFORM purse.insert_events(a, e.id);
 
   IF a.taken_ref IS NOT NULL THEN
     INSERT INTO purse.order_ref (user_id, asset, order_ref, order_id) VALUES (a.user_id, a.asset, a.taken_ref, e.order_id);

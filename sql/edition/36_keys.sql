@@ -1,5 +1,13 @@
 -- Spent keys: replays and key_conflict.
 
+-- One snapshot for both tables, as purse.prune moves a key from the first to the second. It returns a table to be inlined.
+CREATE OR REPLACE FUNCTION purse.look_up(the_key text) RETURNS TABLE (is_spent boolean)
+LANGUAGE sql STABLE BEGIN ATOMIC
+  SELECT EXISTS (SELECT FROM purse.entry e WHERE e.idem_key = the_key)
+      OR EXISTS (SELECT FROM purse.pruned_key p WHERE p.hash = purse.key_hash(the_key));
+END;
+COMMENT ON FUNCTION purse.look_up IS 'Internal: whether a key is spent, pruned or not.';
+
 CREATE OR REPLACE FUNCTION purse.answer_again(r purse.entry, spent purse.entry) RETURNS purse.receipt
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -23,9 +31,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   spent purse.entry;
 BEGIN
-  -- One snapshot for both, as purse.prune moves a key from the first to the second.
-  IF NOT (EXISTS (SELECT FROM purse.entry e WHERE e.idem_key = r.idem_key)
-          OR EXISTS (SELECT FROM purse.pruned_key p WHERE p.hash = purse.key_hash(r.idem_key))) THEN
+  IF NOT (SELECT k.is_spent FROM purse.look_up(r.idem_key) k) THEN
     RETURN NULL;
   END IF;
   -- A commit can be seen before it is safe, if it was asynchronous or its wait for the standby was cancelled. This lock

@@ -38,14 +38,3 @@ END $$;
 COMMENT ON FUNCTION purse.note_consumer_change IS 'Internal: updates purse.consumer_change.';
 CREATE OR REPLACE TRIGGER note_change AFTER INSERT OR DELETE ON purse.consumer
   FOR EACH ROW EXECUTE FUNCTION purse.note_consumer_change();
-
-CREATE OR REPLACE FUNCTION purse.hold_consumers() RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-  LOCK purse.consumer IN ROW SHARE MODE;
-  IF purse.keeps_one_snapshot() THEN
-    INSERT INTO purse.consumer_change DEFAULT VALUES ON CONFLICT DO NOTHING;
-  END IF;
-END $$;
-COMMENT ON FUNCTION purse.hold_consumers IS
-  'Internal: keeps the subscribers as they are until the transaction ends. Raises 40001 if the snapshot has an older list.';

@@ -3,7 +3,7 @@
 --   look up the key → find the wallets → lock → look again → decide → claim the key → write
 --
 -- Deciding writes nothing of the request's, so a call that loses its key has nothing to undo, and needs no
--- subtransaction. The entry points turn off sequential scans, as a plan that was made for an empty table would stay
+-- subtransaction. The SET clauses keep every plan to the indexes, as one that was made for a small table would stay
 -- in use while a long transaction fills it.
 
 CREATE OR REPLACE FUNCTION purse.named_entry(r purse.entry) RETURNS purse.entry
@@ -28,7 +28,7 @@ CREATE OR REPLACE FUNCTION purse.execute(
   request purse.entry, expected_version bigint DEFAULT NULL,
   starts_at timestamptz DEFAULT NULL, expires_at timestamptz DEFAULT NULL, ttl interval DEFAULT NULL)
 RETURNS purse.receipt LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   r purse.entry := request;
   users constant text[] COLLATE "C" := array_remove(ARRAY[r.user_id, r.counterparty], NULL) || r.purse_payees;
@@ -41,14 +41,13 @@ BEGIN
   IF answer.status IS NOT NULL THEN
     RETURN answer;
   END IF;
-  PERFORM purse.hold_consumers();
   IF coalesce(r.order_id, r.purse_credit_id) IS NOT NULL THEN
     named := purse.named_entry(r);
     r.asset := coalesce(r.asset, named.asset);
   END IF;
   IF r.asset IS NOT NULL THEN
-    accounts := purse.lock_accounts(users, array_fill(r.asset, ARRAY[cardinality(users)]),
-                                    may_open => r.verb IN ('credit_wallet', 'grant_credit'));
+    accounts := purse.lock_for_writing(users, array_fill(r.asset, ARRAY[cardinality(users)]),
+                                       may_open => r.verb IN ('credit_wallet', 'grant_credit'), is_batch => false);
   END IF;
 
   -- Whoever had the wallet may have spent the key. The claim would tell, but not every outcome gets that far.

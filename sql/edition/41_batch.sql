@@ -13,7 +13,7 @@ COMMENT ON FUNCTION purse.answers_from_keys IS 'Internal: purse.answer_from_key 
 
 CREATE OR REPLACE FUNCTION purse.execute_batch(requests purse.entry[], all_or_nothing boolean) RETURNS purse.receipt[]
 LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   answers purse.receipt[] := purse.answers_from_keys(requests);
   key_of integer[];     -- each request's place in claims
@@ -38,8 +38,7 @@ BEGIN
                r.is_open AND row_number() OVER (PARTITION BY r.is_open, r.user_id, r.asset) = 1 AS is_first
         FROM (SELECT r.ordinality AS n, r.user_id, r.asset, r.idem_key, answer.status IS NULL AS is_open
               FROM unnest(requests) WITH ORDINALITY r JOIN unnest(answers) WITH ORDINALITY answer USING (ordinality)) r) m;
-  PERFORM purse.hold_consumers();
-  locked := purse.lock_accounts(users, assets, is_batch => true);
+  locked := CASE WHEN users = '{}' THEN '{}' ELSE purse.lock_for_writing(users, assets, may_open => false, is_batch => true) END;
   locked := purse.as_of(locked, purse.now());
 
   LOOP

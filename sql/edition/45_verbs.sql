@@ -14,7 +14,8 @@ BEGIN
   r.asset := purse.checked_asset(asset);
   r.details := purse.checked_details(details);
   r.order_ref := purse.optional_name(order_ref, 'order_ref');
-  RETURN purse.execute(r, purse.optional_integer(expected_version, 'expected_version', 0));
+  expected_version := purse.optional_integer(expected_version, 'expected_version', 0);
+  RETURN coalesce(purse.try_plain_order(r, expected_version), purse.execute(r, expected_version));
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.place_orders(

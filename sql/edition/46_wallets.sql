@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE FUNCTION purse.wallet_row(the_user text, the_asset text) RETURNS SETOF purse.wallets
 LANGUAGE plpgsql ROWS 1
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   RETURN QUERY SELECT * FROM purse.wallets w WHERE w.user_id = the_user COLLATE "C" AND w.asset = the_asset COLLATE "C";
 END $$;
@@ -12,7 +12,7 @@ CREATE OR REPLACE FUNCTION purse.locked_row(
   the_user text, the_asset text, may_open boolean DEFAULT false, new_frozen boolean DEFAULT NULL, new_overdraft bigint DEFAULT NULL)
 RETURNS SETOF purse.wallets LANGUAGE plpgsql ROWS 1 SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-  a constant purse.account := (purse.lock_accounts(ARRAY[the_user COLLATE "C"], ARRAY[the_asset COLLATE "C"], may_open))[1];
+  a constant purse.account := purse.lock_account(the_user COLLATE "C", the_asset COLLATE "C", may_open);
 BEGIN
   IF a.retry_after_ms IS NOT NULL THEN
     PERFORM purse.raise_decline('busy', a.retry_after_ms);
@@ -77,13 +77,13 @@ END $$;
 
 CREATE OR REPLACE FUNCTION purse.book_expiries(user_id text, asset text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   a purse.account;
 BEGIN
   PERFORM purse.require_writable('maintain');
-  PERFORM purse.hold_consumers();
-  a := (purse.lock_accounts(ARRAY[purse.checked_name(user_id, 'user_id') COLLATE "C"], ARRAY[purse.checked_asset(asset) COLLATE "C"]))[1];
+  a := (purse.lock_for_writing(ARRAY[purse.checked_name(user_id, 'user_id') COLLATE "C"],
+                               ARRAY[purse.checked_asset(asset) COLLATE "C"], may_open => false, is_batch => false))[1];
   IF a.retry_after_ms IS NOT NULL THEN
     RETURN false;
   END IF;

@@ -43,6 +43,7 @@ BEGIN
     WHEN 'transfer_funds' THEN RETURN purse.transfer_rule(a, r, accounts[2]);
     WHEN 'pay_order'      THEN RETURN purse.payment_rule(a, r, accounts[2:]);
     WHEN 'refund_payment' THEN RETURN purse.payment_refund_rule(a, r, purse.order_of(a, named), named, accounts[2:]);
+    ELSE RAISE internal_error USING MESSAGE = 'the verb has no rule';
   END CASE;
 END $$;
 COMMENT ON FUNCTION purse.dispatch IS 'Internal: runs the request''s rule.';

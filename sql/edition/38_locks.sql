@@ -92,12 +92,12 @@ RETURNS purse.account[] LANGUAGE plpgsql AS $$
 DECLARE
   wallets constant integer := cardinality(users);
   in_key_order constant integer[] := ARRAY(
-    SELECT w.n FROM unnest(users, assets) WITH ORDINALITY AS w (user_id, asset, n) ORDER BY w.user_id, w.asset);
+    SELECT w.n::integer FROM unnest(users, assets) WITH ORDINALITY AS w (user_id, asset, n) ORDER BY w.user_id, w.asset);
   lock_wait constant interval := purse.lock_wait();
   accounts purse.account[] := array_fill(NULL::purse.account, ARRAY[wallets]);
   come integer := 0;  -- how far round the circle
-  patience interval := '0';
-  next_patience interval := '10 ms';
+  patience interval := interval '0';
+  next_patience interval := interval '10 ms';
   has_grace boolean := is_batch;
   holding boolean;
   i integer;
@@ -133,7 +133,7 @@ BEGIN
           has_grace := false;
         END IF;
       END LOOP;
-      RETURN accounts;
+      EXIT;
     EXCEPTION WHEN SQLSTATE 'PUUND' THEN
       IF (accounts[i]).retry_after_ms IS NOT NULL THEN
         RETURN ARRAY[a];
@@ -147,6 +147,7 @@ BEGIN
       next_patience := 4 * patience;
     END IF;
   END LOOP;
+  RETURN accounts;
 END $$;
 COMMENT ON FUNCTION purse.lock_accounts IS
   'Internal: locks several wallets, and returns their accounts in the same order. Only a batch goes on past a busy one.';

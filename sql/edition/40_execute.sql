@@ -41,6 +41,7 @@ BEGIN
   IF answer.status IS NOT NULL THEN
     RETURN answer;
   END IF;
+  PERFORM purse.require_whole_books();
   IF coalesce(r.order_id, r.purse_credit_id) IS NOT NULL THEN
     named := purse.named_entry(r);
     r.asset := coalesce(r.asset, named.asset);

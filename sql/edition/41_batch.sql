@@ -38,6 +38,7 @@ BEGIN
                r.is_open AND row_number() OVER (PARTITION BY r.is_open, r.user_id, r.asset) = 1 AS is_first
         FROM (SELECT r.ordinality AS n, r.user_id, r.asset, r.idem_key, answer.status IS NULL AS is_open
               FROM unnest(requests) WITH ORDINALITY r JOIN unnest(answers) WITH ORDINALITY answer USING (ordinality)) r) m;
+  PERFORM purse.require_whole_books();
   locked := CASE WHEN users = '{}' THEN '{}' ELSE purse.lock_for_writing(users, assets, may_open => false, is_batch => true) END;
   locked := purse.as_of(locked, purse.now());
 
@@ -89,7 +90,8 @@ BEGIN
       receipts[i] := CASE WHEN i = failed THEN receipt WHEN (answers[i]).replayed THEN answers[i]
                           ELSE purse.bare_receipt(requests[i], 'batch_aborted') END;
     END LOOP;
-    RETURN receipts;
+    accounts := locked;
+    EXIT;
   END LOOP;
 
   FOR i IN 1 .. cardinality(accounts) LOOP

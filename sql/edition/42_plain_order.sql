@@ -11,7 +11,7 @@ DECLARE
   a purse.account;
   receipt purse.receipt;
 BEGIN
-  IF r.order_ref IS NOT NULL OR NOT purse.hold_consumers() THEN
+  IF r.order_ref IS NOT NULL OR NOT purse.found_whole() OR NOT purse.hold_consumers() THEN
     RETURN NULL;
   END IF;
   SELECT k.is_spent, EXISTS (SELECT FROM purse.consumer), EXISTS (SELECT FROM purse.sandbox)

@@ -82,6 +82,7 @@ DECLARE
   a purse.account;
 BEGIN
   PERFORM purse.require_writable('maintain');
+  PERFORM purse.require_whole_books();
   a := (purse.lock_for_writing(ARRAY[purse.checked_name(user_id, 'user_id') COLLATE "C"],
                                ARRAY[purse.checked_asset(asset) COLLATE "C"], may_open => false, is_batch => false))[1];
   IF a.retry_after_ms IS NOT NULL THEN

@@ -1,0 +1,126 @@
+-- Makes :calls seeded calls in a sandbox, and prints each with its answer. Every so often it prints the books too.
+--
+-- The clock moves in whole hours, holds lapse at a quarter past, and grants start and expire at half past. So the
+-- seconds that the run itself takes decide nothing. Ids start at 7000000000, so that the caller can tell them.
+SET timezone = 'UTC';
+SET client_min_messages = warning;
+CREATE TEMP TABLE said (n serial, line text);
+
+CREATE FUNCTION pg_temp.upto(most integer) RETURNS integer RETURN floor(random() * (most + 1));
+CREATE FUNCTION pg_temp.one_of(VARIADIC choices text[]) RETURNS text RETURN choices[1 + pg_temp.upto(cardinality(choices) - 1)];
+CREATE FUNCTION pg_temp.someone() RETURNS text
+RETURN CASE WHEN random() < 0.04 THEN 'nobody' ELSE pg_temp.one_of('ann', 'bob', 'cy') END;
+CREATE FUNCTION pg_temp.half_past(hours integer) RETURNS timestamptz
+RETURN date_trunc('hour', purse.now()) + hours * interval '1 hour' + '30 min';
+
+-- The user and id of one of the last entries of these kinds, as two arguments; now and then, of any kind.
+CREATE FUNCTION pg_temp.recent(VARIADIC kinds text[]) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  any_kind constant boolean := random() < 0.08;
+  back constant integer := pg_temp.upto(3);
+BEGIN
+  RETURN coalesce((SELECT format('%L, %s', user_id, coalesce(order_id, id)) FROM purse.journal
+                   WHERE (any_kind OR kind = ANY (kinds)) AND (idem_key IS NOT NULL OR kind = 'transfer_in')
+                   ORDER BY created_at DESC, user_id, version DESC OFFSET back LIMIT 1), $q$'ann', 1$q$);
+END $$;
+
+CREATE FUNCTION pg_temp.new_call(n integer) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  who constant text := pg_temp.someone();
+  whom constant text := pg_temp.one_of(VARIADIC array_remove('{ann,bob,cy,ann,bob,cy,nobody}'::text[], who));
+  key constant text := 'k' || CASE WHEN random() < 0.03 THEN pg_temp.upto(n) ELSE n END;
+  amount constant integer := CASE WHEN random() < 0.08 THEN 700 ELSE pg_temp.upto(60) END;
+  or_all constant text := pg_temp.one_of('NULL', (amount / 2)::text, (amount / 4)::text);
+  asset constant text := CASE WHEN random() < 0.05 THEN 'miles' END;
+  ref constant text := pg_temp.one_of(NULL, NULL, NULL, 'A', 'B', 'R' || n / 20);
+  details constant jsonb := pg_temp.one_of(NULL, n::text);
+  expiry constant timestamptz := CASE WHEN random() < 0.7 THEN pg_temp.half_past(pg_temp.upto(7) - 1) END;
+  start constant timestamptz := CASE WHEN random() < 0.3 THEN pg_temp.half_past(pg_temp.upto(3) - 1) END;
+BEGIN
+  RETURN CASE pg_temp.one_of('order', 'order', 'order', 'batch', 'credit', 'grant', 'grant', 'grant', 'hold', 'hold', 'hold',
+                             'capture', 'finish', 'finish', 'void', 'refund', 'refund', 'revoke', 'revoke', 'adjust', 'correct',
+                             'transfer', 'pay', 'unpay', 'wallet', 'wallet', 'clock', 'clock')
+    WHEN 'order' THEN format('place_order(%L, %s, %L, %L, %L, %L, %L, %L)', who, amount, key, 'h', asset, details, ref,
+                             CASE WHEN random() < 0.15 THEN (SELECT max(version) FROM purse.wallets WHERE user_id = who) - n % 2 END)
+    WHEN 'batch' THEN (
+      SELECT format('place_orders(%L::text[], %L, %L, %L, order_refs => %L, all_or_nothing => %L)', array_agg(pg_temp.someone()),
+                    array_agg(pg_temp.upto(amount)), array_agg(key || '.' || pg_temp.upto(9)), array_agg('h'::text),
+                    array_agg(pg_temp.one_of(NULL, NULL, ref)), random() < 0.5)
+      FROM generate_series(1, 4))
+    WHEN 'credit' THEN format('credit_wallet(%L, %s, %L, %L, %L, %L)', replace(who, 'nobody', 'ann'), 2 * amount, key, asset,
+                              details, CASE WHEN n % 3 = 0 THEN expiry END)
+    WHEN 'grant' THEN format('grant_credit(%L, %s, %L, %L, %L, %L, %s, %L, %L)', replace(who, 'nobody', 'bob'), amount % 100, key,
+                             asset, details, pg_temp.one_of(NULL, 'paid', 'promo'), pg_temp.one_of('10', '50', 'NULL', '90'), start, expiry)
+    WHEN 'hold' THEN format('hold_order(%L, %s, %L, %L, %L, %L, %L, %L)', who, amount, key, 'h',
+                            pg_temp.upto(3) || ' hours 15 min', asset, details, ref)
+    WHEN 'capture' THEN format('capture_order(%s, %L, %s)', pg_temp.recent('hold'), key, or_all)
+    WHEN 'finish' THEN format('finish_order(%s, %s, %L, %L)', pg_temp.recent('hold'), amount % 150, key, details)
+    WHEN 'void' THEN format('void_order(%s, %L)', pg_temp.recent('hold'), key)
+    WHEN 'refund' THEN format('refund_order(%s, %L, %s, %L)', pg_temp.recent('order', 'capture'), key, or_all, details)
+    WHEN 'revoke' THEN format('revoke_credit(%s, %s, %L, %L, %L)', pg_temp.recent('credit', 'pending'), amount, key,
+                              random() < 0.6, details)
+    WHEN 'adjust' THEN format('purse.adjust_wallet(%L, %s, %L, %L, %L)', who, 30 - amount, key, 'why', asset)
+    WHEN 'correct' THEN replace(format('purse.adjust_wallet(%s)', pg_temp.recent('credit', 'transfer_in')), ', ',
+                                format(', %s, %L, %L, credit_id => ', -amount, key, 'why'))
+    WHEN 'transfer' THEN format('transfer_funds(%L, %L, %s, %L, %L, %L)', who, whom, amount, key, asset, details)
+    WHEN 'pay' THEN format('pay_order(%L, %L::text[], %L, %L, %L, %L, %L, %L)', who, ARRAY[whom, 'fees'],
+                           ARRAY[amount, pg_temp.upto(3)], key, 'h', asset, details, ref)
+    WHEN 'unpay' THEN format('refund_payment(%s, %L::text[], %L, %L, %L)', pg_temp.recent('payment'), ARRAY[whom, 'fees'],
+                             ARRAY[amount / 4, pg_temp.upto(1)], key, details)
+    WHEN 'wallet' THEN format(pg_temp.one_of('purse.freeze_wallet(%L)', 'purse.unfreeze_wallet(%L)', 'get_wallet(%L)',
+                                             'lock_wallet(%L)', 'purse.allow_overdraft(%L, %s)', 'purse.allow_overdraft(%L, %s)',
+                                             'purse.book_expiries(%L, NULL)'), who, amount)
+    WHEN 'clock' THEN $q$purse.advance_clock('1 hour'), (SELECT count(*) FROM purse.wallets w, purse.unfreeze_wallet(w.user_id)) n$q$
+  END;
+END $$;
+
+-- Rows are sorted by all but their ids and times, and then by those, which rise alike within a wallet.
+CREATE FUNCTION pg_temp.say_rows(VARIADIC relations text[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  relation text;
+BEGIN
+  FOREACH relation IN ARRAY relations LOOP
+    EXECUTE format($q$
+      INSERT INTO said (line)
+      SELECT %L || ' ' || line
+      FROM (SELECT regexp_replace((to_jsonb(r) - '{hot, last_position}'::text[])::text, '(T\d\d):[\d:.+]+', '\1', 'g') FROM %s r) r (line)
+      ORDER BY regexp_replace(line, '7\d{9}', '', 'g') COLLATE "C", line COLLATE "C"$q$, relation, relation);
+  END LOOP;
+END $$;
+
+CREATE PROCEDURE pg_temp.play(how_many integer) LANGUAGE plpgsql AS $$
+DECLARE
+  calls text[];
+  answer text;
+BEGIN
+  FOR n IN 1 .. how_many LOOP
+    calls[n] := CASE WHEN n > 1 AND random() < 0.06 THEN calls[1 + pg_temp.upto(n - 2)] ELSE pg_temp.new_call(n) END;
+    BEGIN
+      EXECUTE format('SELECT string_agg(r::text, '' '') FROM (SELECT * FROM %s) r', calls[n]) INTO answer;
+    EXCEPTION WHEN data_exception THEN
+      answer := SQLSTATE || ' ' || SQLERRM;
+    END;
+    answer := regexp_replace(answer, '(,[tf]),[tf]\)$', '\1)');  -- only the extension has hot wallets
+    INSERT INTO said (line) VALUES (format('%s -> %s', calls[n], answer));
+    IF n % 100 = 0 THEN
+      PERFORM pg_temp.say_rows('purse.wallets', 'purse.credits', 'purse.grants', 'purse.wallet', 'purse.later_credit');
+    END IF;
+    COMMIT;
+  END LOOP;
+END $$;
+
+DO $$ BEGIN
+  PERFORM purse.start_sandbox(), purse.subscribe('watcher'), setval('purse.entry_id', 7000000000);
+  PERFORM purse.advance_clock('2100-01-01' - purse.now()), purse.open_wallet('fees'::text);
+END $$;
+SET seed = :seed;
+CALL pg_temp.play(:calls);
+DO $$ BEGIN
+  PERFORM pg_temp.say_rows('purse.journal', 'purse.orders', 'purse.requests', 'purse.allocations', 'purse.overdrafts',
+                           'purse.entry', 'purse.order_state', 'purse.order_ref', 'purse.credit_record', 'purse.reconcile()');
+END $$;
+SELECT line FROM said ORDER BY n;
+SELECT 'event', user_id, asset, version FROM purse.poll_events('watcher', 10000) WITH ORDINALITY ORDER BY user_id, asset, ordinality;
+SELECT format('declared %s (%s) %s', oid::regproc, pg_get_function_arguments(oid), pg_get_function_result(oid)) FROM pg_proc
+WHERE prorettype IN ('purse.receipt'::regtype, 'purse.wallets'::regtype) AND proname = ANY (purse.level_names('admin')::name[])
+ORDER BY proname;

@@ -71,13 +71,15 @@ Oid require_key(const Descriptor& table, const char* shape, const char* other_sh
   pg_unreachable();
 }
 
-Oid key_of_shipped_records() {
+Oid shipped_key_of(const Descriptor* table) {
   static Statement find{
       "SELECT indexrelid FROM pg_index WHERE indrelid = $1 AND indisprimary AND " INDEX_SHAPE
-      " = 'btree (user_id, id, serial)' AND NOT EXISTS (SELECT FROM pg_constraint"
-      " WHERE conrelid = $1 AND contype NOT IN ('p', 'n') AND conname <> 'credit_not_overrevoked')"};
-  if (CreditRecordTable::table.foreign_column() != nullptr) return InvalidOid;
-  const Result found = run(find, {oid_value(CreditRecordTable::table)}, Sees::latest);
+      " = $2 AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = $1 AND (indisexclusion OR NOT "
+      "indimmediate))"};
+  const bool has_all = table->existing() == (uint64{1} << table->columns().count) - 1;
+  if (!has_all || table->foreign_column() != nullptr) return InvalidOid;
+  const Result found =
+      run(find, {oid_value(*table), text_value(table->expand("btree ({key_names})"))}, Sees::latest);
   return found.count == 0 ? InvalidOid : DatumGetObjectId(found.values[0]);
 }
 
@@ -123,7 +125,7 @@ void inspect() {
   catalog.entry_id = find_relation("entry_id");
   catalog.wallet_key = require_key(WalletTable::table, "btree (user_id, asset)", "btree (asset, user_id)");
   require_key(EntryTable::table, "btree (idem_key)", "btree (idem_key, user_id)");
-  catalog.record_key = key_of_shipped_records();
+  std::transform(kTables.begin(), kTables.end(), catalog.shipped_keys.begin(), shipped_key_of);
   catalog.sharded = is_sharded();
   catalog.allows_on_conflict = allows_on_conflict();
   catalog.has_index_expressions = has_index_expressions();

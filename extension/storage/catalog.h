@@ -14,8 +14,9 @@ struct Catalog {
   Oid entry_id = InvalidOid;
   // The unique index of purse.wallet on its key.
   Oid wallet_key = InvalidOid;
-  // The primary key of purse.credit_record, if that table has just the columns and constraints that we ship.
-  Oid record_key = InvalidOid;
+  // For each of kTables, its primary key if the table has just our columns and that key, and no constraint
+  // that is checked later.
+  std::array<Oid, kTables.size()> shipped_keys{};
   // Distributed by Citus.
   bool sharded = false;
   // INSERT ... ON CONFLICT refuses a table that has a rule, or a deferrable constraint on its target.
@@ -27,6 +28,9 @@ struct Catalog {
   // Rises whenever a table may have changed, and with it the place of its rows.
   uint64 generation = 0;
 
+  Oid shipped_key(const Descriptor& table) const {
+    return shipped_keys.at(std::find(kTables.begin(), kTables.end(), &table) - kTables.begin());
+  }
   bool allows_direct_access() const { return needs_sql[0] == '\0'; }
 };
 

@@ -22,7 +22,7 @@ const char* item_of(std::string_view placeholder, const Descriptor& table, std::
   const Column& column = table.columns().items[i];
   if (placeholder == "columns" || placeholder == column.name) return read_as(table, i);
   if (!table.has(i)) return nullptr;
-  if (placeholder == "names") return column.name;
+  if (placeholder == "names" || (placeholder == "key_names" && column.role == Role::key)) return column.name;
   if (placeholder == "values") return psprintf("$%zu", i + 1);
   if (placeholder == "merge" && column.role == Role::data)
     return psprintf("%s = excluded.%s", column.name, column.name);

@@ -22,6 +22,8 @@ struct Column {
   const char* if_missing = nullptr;  // in SQL. Only a column that 0.1.0 has not may be missing.
 };
 
+enum class Write : std::uint8_t { remove, replace, add };
+
 class Descriptor;
 
 // SQL in which these stand for parts of the table's description. Declare it static.
@@ -30,7 +32,7 @@ class Descriptor;
 //   {columns}          every column, for a SELECT
 //   {a_column}         that column, or its constant if it is missing
 //   {names} {values}   the columns that exist, and their parameters, numbered by their place in the list
-//   {key}              "a = $1 AND b = $2", of the key
+//   {key} {key_names}  "a = $1 AND b = $2" and "a, b", of the key
 //   {data} {settings}  "c = $3, d = $4", of the columns with that role
 //   {merge}            "c = excluded.c, d = excluded.d", of the data
 struct TableStatement {
@@ -79,6 +81,11 @@ class Descriptor {
   std::array<int16, kMostParameters> places_{};
   NameData foreign_column_{};
 };
+
+template <std::size_t N>
+Span<Value> span_of(const std::array<Value, N>& values) {
+  return {values.data(), N};
+}
 
 // A row of NULLs, to be filled in.
 template <typename Table>

@@ -1,4 +1,4 @@
-// Wallets, keys, entries and the totals of expiries through the table access methods.
+// Wallets, entries, events and all rows that are found by key, through the table access methods.
 //
 // A slot that pins a page is made and dropped within one step, as a step may run in a subtransaction that
 // fails.
@@ -7,6 +7,7 @@
 #include "server/wait.h"
 #include "storage/direct_table.h"
 #include "storage/row_places.h"
+#include "storage/side_table.h"
 #include "storage/sql_store.h"
 
 extern "C" {
@@ -39,7 +40,7 @@ class DirectStore final : public SqlStore {
       : SqlStore(catalog),
         wallets_(WalletTable::table),
         wallet_index_(index_open(catalog.wallet_key, AccessShareLock)) {
-    if (catalog.has_index_expressions) settings_level_ = secure_search_path();
+    if (catalog.has_index_expressions) secure_expressions();
   }
 
   std::size_t most_due() override { return 1500; }
@@ -90,32 +91,53 @@ class DirectStore final : public SqlStore {
     ExecDropSingleTupleTableSlot(row);
   }
 
-  // As a statement, this takes a third of the time of booking an expiry.
+  Result select_entry(std::string_view user_id, Id id) override {
+    const auto found =
+        select_directly(EntryTable::table, std::array{int_value(id), text_value(user_id)}.data());
+    return found ? *found : SqlStore::select_entry(user_id, id);
+  }
+
+  Result select_by_key(TableStatement& select, Span<Value> key) override {
+    const auto found = select_directly(select.table, key.items);
+    return found ? *found : SqlStore::select_by_key(select, key);
+  }
+
+  std::size_t write_by_key(TableStatement& statement, Write how, const Vector<Value>& rows) override {
+    SideTable* table = open_to_write(statement.table);
+    if (table == nullptr) return SqlStore::write_by_key(statement, how, rows);
+    std::size_t written = 0;
+    for (std::size_t first = 0; first < rows.size(); first += statement.table.columns().count) {
+      written += table->write(how, &rows[first]) ? 1 : 0;
+    }
+    table->close();
+    return written;
+  }
+
   void write_expired(const Wallet& wallet) override {
     using Records = CreditRecordTable;
-    LockRelationOid(Records::table.oid(), RowExclusiveLock);
-    if (!OidIsValid(catalog_.record_key) || !is_current(catalog_)) return SqlStore::write_expired(wallet);
-    const int settings_level = secure_search_path();
-    DirectTable records(Records::table);
-    Relation index = index_open(catalog_.record_key, AccessShareLock);
-    TupleTableSlot* slot = table_slot_create(records.relation(), nullptr);
-    const Value user = text_value(wallet.key.user_id);
+    SideTable* records = open_to_write(Records::table);
+    if (records == nullptr) return SqlStore::write_expired(wallet);
     for (const auto& [name, amount] : wallet.expired) {
-      if (!records.find(index, {user, int_value(name.first), int_value(name.second)}, SnapshotSelf, slot))
-        continue;
-      const Row stored = records.row_in(slot);
-      Records::Values values = blank_row<Records>();
-      for (std::size_t i = 0; i < values.size(); ++i)
-        values[i] = {values[i].type, stored.values[i], stored.nulls[i]};
-      values[Records::expired] = int_value(stored.integer(Records::expired) + amount);
-      TupleTableSlot* row = records.new_row(values.data(), true);
-      records.update(slot->tts_tid, row, UNIQUE_CHECK_YES);
-      ExecDropSingleTupleTableSlot(row);
+      const std::array key{text_value(wallet.key.user_id), int_value(name.first), int_value(name.second)};
+      const Result stored = records->select(key.data());
+      if (stored.count == 0) continue;
+      Record record = record_from(stored.row(0));
+      record.expired += amount;
+      records->write(Write::replace, record_values(wallet.key, record).data());
     }
-    ExecDropSingleTupleTableSlot(slot);
-    index_close(index, NoLock);
-    records.close();
-    restore_settings(settings_level);
+    records->close();
+  }
+
+  void insert_events(const Deque<Entry>& entries, Time now) override {
+    SideTable* events = open_to_write(EventTable::table);
+    if (events == nullptr) return SqlStore::insert_events(entries, now);
+    for (const Value& consumer : consumers_) {
+      for (const Entry& entry : entries) {
+        CHECK_FOR_INTERRUPTS();
+        if (entry.kind) events->write(Write::add, event_values(entry, consumer, now).data());
+      }
+    }
+    events->close();
   }
 
   // SnapshotSelf takes no predicate locks, which would fail unrelated SERIALIZABLE orders whose keys share a
@@ -126,7 +148,8 @@ class DirectStore final : public SqlStore {
     for (const Request& request : requests) {
       CHECK_FOR_INTERRUPTS();
       if (spent.count(request.key()) > 0) continue;
-      if (!table.find(key_index_, {text_value(request.idem_key)}, SnapshotSelf, slot)) continue;
+      if (!table.find(key_index_, span_of(std::array{text_value(request.idem_key)}), SnapshotSelf, slot))
+        continue;
       require_in_snapshot(table, slot);
       spent.emplace(request.key(), spent_key_from(table.row_in(slot)));
       barrier.add(writer_of(slot));
@@ -164,16 +187,17 @@ class DirectStore final : public SqlStore {
   // Nobody is changing the table while we hold our lock on it.
   bool anyone_subscribed() override {
     DirectTable consumers(ConsumerTable::table);
-    bool any = false;
     if (RelationGetNumberOfBlocks(consumers.relation()) > 0) {
       TupleTableSlot* slot = table_slot_create(consumers.relation(), nullptr);
       TableScanDesc scan = table_beginscan(consumers.relation(), SnapshotSelf, 0, nullptr);
-      any = table_scan_getnextslot(scan, ForwardScanDirection, slot);
+      while (table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
+        consumers_.push_back(text_value(consumers.row_in(slot).text(ConsumerTable::name)));
+      }
       table_endscan(scan);
       ExecDropSingleTupleTableSlot(slot);
     }
     consumers.close();
-    return any;
+    return !consumers_.empty();
   }
 
   void close() override {
@@ -185,6 +209,24 @@ class DirectStore final : public SqlStore {
 
  private:
   static constexpr std::size_t kFirst = 0;
+
+  // A DBA's index or CHECK may call functions.
+  void secure_expressions() {
+    if (!settings_level_) settings_level_ = secure_search_path();
+  }
+
+  std::optional<Result> select_directly(const Descriptor& from, const Value* key) {
+    SideTable* table = SideTable::open(catalog_, from, AccessShareLock);
+    if (table == nullptr) return std::nullopt;
+    const Result result = table->select(key);
+    table->close();
+    return result;
+  }
+
+  SideTable* open_to_write(const Descriptor& table) {
+    secure_expressions();
+    return SideTable::open(catalog_, table, RowExclusiveLock);
+  }
 
   DirectTable& entries() {
     if (entries_ != nullptr) return *entries_;
@@ -209,7 +251,8 @@ class DirectStore final : public SqlStore {
         if (WalletKey{row.text(WalletTable::user_id), row.text(WalletTable::asset)} == key) return true;
       }
     }
-    return wallets_.find(wallet_index_, {text_value(key.user_id), text_value(key.asset)}, snapshot, slot);
+    return wallets_.find(wallet_index_, span_of(std::array{text_value(key.user_id), text_value(key.asset)}),
+                         snapshot, slot);
   }
 
   // As SELECT ... FOR NO KEY UPDATE does. Leaves the locked version in the slot.
@@ -248,6 +291,7 @@ class DirectStore final : public SqlStore {
   }
 
   std::optional<int> settings_level_;
+  Vector<Value> consumers_{lend_memory()};
   DirectTable wallets_;
   Relation wallet_index_;
   DirectTable* entries_ = nullptr;

@@ -45,13 +45,12 @@ void DirectTable::close() {
   table_close(relation_, NoLock);
 }
 
-bool DirectTable::find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
-                       TupleTableSlot* slot) const {
-  std::array<ScanKeyData, 3> keys{};
+bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const {
+  std::array<ScanKeyData, 5> keys;
   int count = 0;
   for (const Value& value : values) {
     ScanKeyInit(&keys.at(count), static_cast<AttrNumber>(count + 1), BTEqualStrategyNumber,
-                value.type == INT8OID ? F_INT8EQ : F_TEXTEQ, value.datum);
+                value.type == TEXTOID ? F_TEXTEQ : F_INT8EQ, value.datum);
     keys.at(count).sk_collation = index->rd_indcollation[count];
     ++count;
   }

@@ -20,9 +20,8 @@ class DirectTable {
 
   Relation relation() const { return relation_; }
 
-  // Stores in `slot` the visible row whose first columns in the index equal `values`: text or bigint.
-  bool find(Relation index, std::initializer_list<Value> values, Snapshot snapshot,
-            TupleTableSlot* slot) const;
+  // Stores in `slot` the visible row whose first columns in the index equal `values`: text, or 64 bits.
+  bool find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const;
 
   // Readies the table for the calls below. Not in a subtransaction that ends before close().
   void open_indexes();

@@ -19,6 +19,10 @@ bool is_order(const Row& entry) {
 
 }  // namespace
 
+Result SqlStore::select_by_key(TableStatement& select, Span<Value> key) {
+  return run(select.statement(), key.items, key.count);
+}
+
 // By its id alone; sql/schema/20_books.sql says why.
 Result SqlStore::select_entry(std::string_view /*user_id*/, Id id) {
   static TableStatement select{EntryTable::table, "SELECT {columns} FROM purse.entry WHERE id = $1"};
@@ -42,15 +46,15 @@ bool SqlStore::load_order(const WalletKey& wallet, Id id, Order& order) {
   static TableStatement select{OrderStateTable::table, "SELECT {columns} FROM purse.order_state WHERE {key}"};
   if (asset_of_order(wallet.user_id, id) != wallet.asset) return false;
   read_placed_order(*entry(wallet.user_id, id), order);
-  const Result state = run(select.statement(), {int_value(id), user_of(wallet)});
+  const Result state = select_by_key(select, span_of(std::array{int_value(id), user_of(wallet)}));
   if (state.count > 0) read_order_state(state.row(0), order);
   return true;
 }
 
 std::optional<Id> SqlStore::order_with_ref(const WalletKey& wallet, std::string_view ref) {
-  static TableStatement select{OrderRefTable::table, "SELECT order_id FROM purse.order_ref WHERE {key}"};
-  const Result result = run(select.statement(), order_ref_values(wallet, ref, std::nullopt));
-  return result.count == 0 ? std::nullopt : result.row(0).optional(0);
+  static TableStatement select{OrderRefTable::table, "SELECT {columns} FROM purse.order_ref WHERE {key}"};
+  const Result result = select_by_key(select, span_of(order_ref_values(wallet, ref, std::nullopt)));
+  return result.count == 0 ? std::nullopt : result.row(0).optional(OrderRefTable::order_id);
 }
 
 void SqlStore::load_holds(const WalletKey& wallet, Moment after, int limit, Vector<Order>& holds) {
@@ -92,7 +96,7 @@ void SqlStore::load_credits(const WalletKey& wallet, Sorted order, const CreditK
 void SqlStore::load_credit(const WalletKey& wallet, const CreditKey& credit, Portions& credits) {
   static TableStatement select{LaterCreditTable::table,
                                "SELECT {columns} FROM purse.later_credit WHERE {key}"};
-  add_credits(run(select.statement(), later_credit_values(wallet, {credit})), credits);
+  add_credits(select_by_key(select, span_of(later_credit_values(wallet, {credit}))), credits);
 }
 
 void SqlStore::load_credits_of_entry(const WalletKey& wallet, Id id, Portions& credits) {
@@ -138,8 +142,8 @@ std::optional<Record> SqlStore::record_of_grant(const WalletKey& wallet, const C
   static TableStatement select{CreditRecordTable::table,
                                "SELECT {columns} FROM purse.credit_record WHERE {key}"};
   if (!CreditRecordTable::table.exists()) return std::nullopt;
-  const Result result =
-      run(select.statement(), {user_of(wallet), int_value(credit.id), int_value(credit.serial)});
+  const Result result = select_by_key(
+      select, span_of(std::array{user_of(wallet), int_value(credit.id), int_value(credit.serial)}));
   return result.count == 0 ? std::nullopt : std::optional(record_from(result.row(0)));
 }
 

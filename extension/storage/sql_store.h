@@ -54,6 +54,9 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
 
   virtual void write_wallet_row(const StoredWallet& before, const WalletRow& after);
   virtual void write_expired(const Wallet& wallet);
+  // Each statement finds its row by the table's key, so a store may do the same without it.
+  virtual Result select_by_key(TableStatement& select, Span<Value> key);
+  virtual std::size_t write_by_key(TableStatement& statement, Write how, const Vector<Value>& rows);
   // These two return {columns} of purse.entry, and the first also xmin.
   virtual Result select_key(const Request& request, Sees sees);
   virtual Result select_entry(std::string_view user_id, Id id);
@@ -72,6 +75,12 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   // With the entry, a prune would delete the rows that say what is left of its order or credit. False if one
   // has just done so.
   bool keep_from_pruning(const Row& entry);
+  template <typename Table>
+  class Changes;
+  void write_orders(const Wallet& wallet);
+  void write_refs(const Wallet& wallet);
+  void write_credits(const Wallet& wallet);
+  void write_records(const Wallet& wallet);
   bool insert_entry(const Entry& entry);
 
   std::optional<Id> entry_id_;

@@ -2,14 +2,14 @@
 #include "storage/sql_store.h"
 
 namespace purse::pg {
-namespace {
 
 // The rows to be removed from, replaced in and added to one table. The wallet's lock keeps other writers
 // away, so it is known which of these a row needs.
 template <typename T>
-class Changes {
+class SqlStore::Changes {
  public:
-  explicit Changes(Memory& memory) : removed_(memory), replaced_(memory), added_(memory) {}
+  Changes(SqlStore& store, Memory& memory)
+      : store_(store), removed_(memory), replaced_(memory), added_(memory) {}
 
   void note(bool had_row, bool has_row, const typename T::Values& row) {
     Vector<Value>& rows = !has_row ? removed_ : had_row ? replaced_ : added_;
@@ -20,34 +20,35 @@ class Changes {
     static TableStatement remove{T::table, "DELETE FROM {table} WHERE {key}"};
     static TableStatement replace{T::table, "UPDATE {table} SET {data} WHERE {key}"};
     static TableStatement add{T::table, "INSERT INTO {table} ({names}) VALUES ({values})"};
-    write(remove, removed_);
-    write(replace, replaced_);
-    write(add, added_);
+    write(remove, Write::remove, removed_);
+    write(replace, Write::replace, replaced_);
+    write(add, Write::add, added_);
   }
 
  private:
-  static void write(TableStatement& statement, const Vector<Value>& rows) {
-    if (rows.empty() || run_each(statement.statement(), rows, T::count) == rows.size() / T::count) return;
+  void write(TableStatement& statement, Write how, const Vector<Value>& rows) const {
+    if (rows.empty() || store_.write_by_key(statement, how, rows) == rows.size() / T::count) return;
     ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
             errmsg("a row of purse.%s was not written", T::table.name()),
             errhint("Look for a trigger or rule that drops it, and run purse.reconcile()."));
   }
 
+  SqlStore& store_;
   Vector<Value> removed_;
   Vector<Value> replaced_;
   Vector<Value> added_;
 };
 
-void write_orders(const Wallet& wallet) {
-  auto& changes = make<Changes<OrderStateTable>>(*wallet.memory);
+void SqlStore::write_orders(const Wallet& wallet) {
+  auto& changes = make<Changes<OrderStateTable>>(*this, *wallet.memory);
   for (const auto& [id, order] : wallet.orders) {
     if (order.changed) changes.note(order.has_row, true, order_state_values(wallet.key, order));
   }
   changes.write();
 }
 
-void write_refs(const Wallet& wallet) {
-  auto& changes = make<Changes<OrderRefTable>>(*wallet.memory);
+void SqlStore::write_refs(const Wallet& wallet) {
+  auto& changes = make<Changes<OrderRefTable>>(*this, *wallet.memory);
   for (const auto& [ref, holder] : wallet.refs) {
     if (holder.is == holder.was) continue;
     changes.note(holder.was.has_value(), holder.is.has_value(), order_ref_values(wallet.key, ref, holder.is));
@@ -55,23 +56,25 @@ void write_refs(const Wallet& wallet) {
   changes.write();
 }
 
-void write_credits(const Wallet& wallet) {
-  auto& changes = make<Changes<LaterCreditTable>>(*wallet.memory);
+void SqlStore::write_credits(const Wallet& wallet) {
+  auto& changes = make<Changes<LaterCreditTable>>(*this, *wallet.memory);
   wallet.credits.for_each_change([&](const CreditKey& credit, Amount was, Amount is) {
     changes.note(was > 0, is > 0, later_credit_values(wallet.key, {credit, is}));
   });
   changes.write();
 }
 
-void write_records(const Wallet& wallet) {
-  auto& changes = make<Changes<CreditRecordTable>>(*wallet.memory);
+void SqlStore::write_records(const Wallet& wallet) {
+  auto& changes = make<Changes<CreditRecordTable>>(*this, *wallet.memory);
   for (const auto& [name, record] : wallet.records) {
     if (record.changed) changes.note(record.has_row, true, record_values(wallet.key, record));
   }
   changes.write();
 }
 
-}  // namespace
+std::size_t SqlStore::write_by_key(TableStatement& statement, Write /*how*/, const Vector<Value>& rows) {
+  return run_each(statement.statement(), rows, statement.table.columns().count);
+}
 
 // A grant of 0.1.0 has no row to add to.
 void SqlStore::write_expired(const Wallet& wallet) {

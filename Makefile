@@ -62,7 +62,7 @@ test:
 	@tests/run
 
 test-full:
-	@tests/run full sanitize release
+	@tests/run full edition sanitize release
 
 test-versions:
 	@PURSE_VERSIONS='16 17 18' TEST_TIMEOUT=3600 tests/run tests/release/postgres_versions.sh

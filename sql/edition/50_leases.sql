@@ -5,10 +5,6 @@ CREATE OR REPLACE FUNCTION purse.lease_lock(name text) RETURNS bigint
 LANGUAGE sql IMMUTABLE RETURN pg_catalog.hashtextextended(name COLLATE "C", 20570);
 COMMENT ON FUNCTION purse.lease_lock IS 'Internal: the key of the advisory lock of a lease''s name.';
 
-CREATE OR REPLACE FUNCTION purse.has_old_snapshot() RETURNS boolean
-LANGUAGE sql STABLE RETURN pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
-COMMENT ON FUNCTION purse.has_old_snapshot IS 'Internal: whether the transaction''s queries miss what has committed since it began.';
-
 CREATE OR REPLACE FUNCTION purse.try_lease(names text[], ttl interval) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -17,7 +13,7 @@ DECLARE
   taken bigint;
 BEGIN
   -- An old snapshot shows a released lease too. Only the unique index knows better.
-  IF NOT purse.has_old_snapshot()
+  IF NOT purse.keeps_one_snapshot()
      AND EXISTS (SELECT FROM purse.lease l WHERE l.name = ANY (names) AND l.expires_at > moment) THEN
     RETURN NULL;
   END IF;
@@ -159,7 +155,7 @@ BEGIN
   END IF;
   held := purse.share_lease(token) > clock_timestamp();
   -- The new expiry is out of sight, but nobody has taken the names, and now nobody can.
-  IF held IS NOT NULL AND purse.has_old_snapshot() THEN
+  IF held IS NOT NULL AND purse.keeps_one_snapshot() THEN
     held := coalesce(purse.unseen_lease_change(token) = 'renewed', held);
   END IF;
   IF held IS NOT TRUE THEN

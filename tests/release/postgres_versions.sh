@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The extension builds without warnings and passes the tests of `make test` on newer versions of PostgreSQL: those in
-# PURSE_VERSIONS, or else 18.
+# The extension builds without warnings and passes the tests of `make test`, as the SQL edition does its suite, on
+# newer versions of PostgreSQL: those in PURSE_VERSIONS, or else 18.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=scripts/lib/conda.sh
@@ -23,10 +23,12 @@ for major in ${PURSE_VERSIONS:-18}; do
 
   tap_like "PostgreSQL $major is what it says" "$("$PG_CONFIG" --version)" "^PostgreSQL ${major}[^0-9]"
   tap_ok "it builds without warnings on $major" env -u MAKEFLAGS make -j"${JOBS:-$(nproc)}"
-  if output=$(tests/run 2>&1); then
-    tap_pass "the tests pass on $major: ${output##*$'\n'}"
-  else
-    tap_fail "the tests pass on $major" "$output"
-  fi
+  for suite in '' edition; do
+    if output=$(tests/run ${suite:+"$suite"} 2>&1); then
+      tap_pass "the ${suite:-default} tests pass on $major: ${output##*$'\n'}"
+    else
+      tap_fail "the ${suite:-default} tests pass on $major" "$output"
+    fi
+  done
 done
 tap_done

@@ -96,7 +96,7 @@ SELECT refuses(call, argument, call || ' is refused by name') FROM (VALUES
   ($$purse.grant_access('stranger', NULL)$$, 'level'),
   ($$purse.revoke_access(NULL)$$, 'role'),
   ($$purse.revoke_access('nobody')$$, 'role'),
-  ($$purse.revoke_access(current_user)$$, 'role'),
+  ($$purse.revoke_access(pg_get_userbyid(purse.owner()))$$, 'role'),
   ($$purse.grant_access(NULL, 'app')$$, 'role'),
   ($$purse.grant_access('public', 'app')$$, 'role'),
   ($$purse.grant_access('stranger, watcher', 'app')$$, 'role')) AS bad (call, argument);

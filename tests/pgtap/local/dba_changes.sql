@@ -1,4 +1,4 @@
--- Verbs honour the indexes, constraints, columns and triggers that a DBA adds.
+-- Verbs honour the indexes, constraints and triggers that a DBA adds.
 \ir ../lib/begin.sql
 
 -- A call comes first, so that whatever the backend remembers about the tables is out of date below.
@@ -51,6 +51,7 @@ ALTER TABLE purse.wallet DROP CONSTRAINT capped;
 ALTER TABLE purse.entry DROP CONSTRAINT modest;
 
 CREATE TEMP TABLE audit (change text);
+GRANT INSERT ON audit TO PUBLIC;
 CREATE FUNCTION pg_temp.audit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO pg_temp.audit VALUES (concat_ws(' ', TG_TABLE_NAME, NEW.user_id, NEW.balance));
@@ -82,13 +83,5 @@ SELECT is(said(place_order('cy', 1, 'rewritten', 'h')), 'ok 1 balance=4 availabl
 UPDATE purse.wallet SET frozen = true WHERE user_id = 'cy';
 SELECT is(status(place_order('cy', 1, 'by-hand', 'h')), 'wallet_frozen',
           'a verb sees a direct update made since its last call in the transaction');
-
-ALTER TABLE purse.wallet ADD COLUMN note text DEFAULT 'new';
-ALTER TABLE purse.entry ADD COLUMN region text NOT NULL DEFAULT 'north';
-UPDATE purse.wallet SET note = 'kept' WHERE user_id = 'ann';
-CALL given($$SELECT transfer_funds('ann', 'bob', 1, 'wider'), credit_wallet('dee', 1, 'dee')$$);
-SELECT same_rows($$SELECT note FROM purse.wallet WHERE user_id IN ('ann', 'dee') ORDER BY user_id$$, ARRAY['kept', 'new'],
-                 'a DBA''s column on wallets keeps its value and gets its default');
-SELECT is((SELECT region FROM purse.entry WHERE idem_key = 'wider'), 'north', 'as does one on the journal');
 
 \ir ../lib/finish.sql

@@ -46,6 +46,9 @@ CALL given($$
 SELECT created_at AS lately FROM purse.orders ORDER BY id DESC OFFSET 1999 LIMIT 1 \gset
 SELECT clock_timestamp() AS recently \gset
 CALL given($$SELECT hold_order(7, 5, 'open', 'h'), place_order(7, 5, 'latest', 'h')$$);
+-- The SQL edition leaves this to vacuum.
+CALL given($$SELECT brin_summarize_new_values('purse.entry_time')
+             WHERE NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_purse')$$);
 ANALYZE purse.wallet, purse.entry, purse.order_state, purse.credit_record, customer;
 SET LOCAL max_parallel_workers_per_gather = 0;
 

@@ -6,6 +6,7 @@ EDITION=extension
 source tests/lib/released.sh
 
 # move FROM_SERVER DATABASE ROLE TO_SERVER NEW_DATABASE ROLE
+# shellcheck disable=SC2317 # called through tap_ok
 move() {
   "$(cluster_bin "$1")/pg_dump" "$(cluster_conninfo "$1" "$2") user=$3" --data-only --table='purse.*' \
     --exclude-table=purse.consumer_change --file="$CLUSTER_ROOT/books.sql" &&

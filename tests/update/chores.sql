@@ -15,8 +15,12 @@ SELECT purse.pin_lease(:token);
 SELECT purse.release_lease(:token);
 
 SET ROLE watcher;
-SELECT count(*) > 0 FROM purse.stats;
-SELECT count(*) FROM purse.contention WHERE hot;
+-- The SQL edition has no statistics.
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_purse') THEN
+    ASSERT EXISTS (SELECT FROM purse.stats) AND NOT EXISTS (SELECT FROM purse.contention WHERE hot);
+  END IF;
+END $$;
 
 SET ROLE boss;
 SELECT frozen FROM purse.unfreeze_wallet('eve');

@@ -1,7 +1,8 @@
 -- The small functions on which sql/api and the verbs build. The extension has them in C, in extension/api.
+-- Those that every order calls have no SET clause, to save its cost. Their callers have one; see 20_account.sql.
 
 CREATE OR REPLACE FUNCTION purse.checked_name(value text, argument text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
   IF value IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = argument || ' must not be null';
@@ -18,7 +19,7 @@ COMMENT ON FUNCTION purse.checked_name IS
 -- COALESCE with an untyped NULL turns a domain into its base type. The type is checked before the cast, which for any
 -- other type could be the caller's code.
 CREATE OR REPLACE FUNCTION purse.checked_user(user_id anycompatible, argument text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
   IF pg_typeof(coalesce(user_id, NULL)) <> ALL ('{int2, int4, int8, uuid, text, varchar}'::regtype[]) THEN
     RAISE invalid_parameter_value USING
@@ -53,7 +54,7 @@ COMMENT ON FUNCTION purse.checked_duration IS
   'Internal: returns a span of up to 90 days in hours, so that it is as long in every time zone; raises an error for any other.';
 
 CREATE OR REPLACE FUNCTION purse.require_writable(caller text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
   IF current_setting('transaction_read_only')::boolean THEN
     RAISE read_only_sql_transaction USING MESSAGE = format('cannot execute %s() in a read-only transaction', caller);

@@ -137,7 +137,9 @@ LANGUAGE plpgsql AS $$
 DECLARE
   r purse.entry;
 BEGIN
-  PERFORM purse.require_writable(verb);
+  IF current_setting('transaction_read_only') = 'on' THEN  -- a PERFORM costs several times this test
+    PERFORM purse.require_writable(verb);
+  END IF;
   r.verb := verb;
   r.user_id := purse.checked_user(user_id, 'user_id');
   RETURN r;

@@ -45,6 +45,7 @@ learn_from own reference
 EDITION=sql new_database hosted first
 tap_ok "0.1.0's books load into the SQL edition, as its owner" move own released postgres hosted first purse_owner
 copied released first
+privileges_of[first]=$(grep -v cluster_statistics <<<"${privileges_of[first]}") # internal, and for Citus
 same "its ids and lease tokens carry on" "$(sequences hosted first)" "$(sequences own released)"
 check_carries_on hosted first "on the SQL edition"
 
@@ -54,9 +55,9 @@ tap_is "the SQL edition books grants and payments there" "$(cut -d '|' -f 1 <<<"
 
 # check_moved FROM_SERVER DATABASE TO_SERVER NEW_DATABASE WHERE
 check_moved() {
+  same "$5, the views show the same books" "$(play "$3" "$4" books)" "$(play "$1" "$2" books)"
   same "$5, every key replays" "$(play "$3" "$4" history later && new_verbs "$3" "$4")" \
     "$(as_replays "${history_of[first]}"$'\n'"${later_of[first]}"$'\n'"$receipts")"
-  same "$5, the views show the same books" "$(play "$3" "$4" books)" "$(play "$1" "$2" books)"
 }
 
 new_database own onward

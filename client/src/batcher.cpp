@@ -51,7 +51,7 @@ void check(const Order& order) {
   check_name("asset", order.asset);
   if (order.order_ref) check_name("order_ref", *order.order_ref);
   if (order.details) detail::refuse_nul("details", *order.details);
-  if (order.amount < 1) throw InvalidArgument("amount must be at least 1", "22023");
+  if (order.amount < 0) throw InvalidArgument("amount must be at least 0", "22023");
   if (order.expected_version) throw InvalidArgument("expected_version cannot be used in a batch");
 }
 

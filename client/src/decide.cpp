@@ -59,7 +59,7 @@ class DecidedOrder {
     std::optional<Decision> decision;
     try {
       decision = decide_(*wallet);
-      if (decision && decision->amount < 1) throw InvalidArgument("amount must be at least 1", "22023");
+      if (decision && decision->amount < 0) throw InvalidArgument("amount must be at least 0", "22023");
     } catch (...) {
       if (auto first = replay(loan, wallet->version)) return first;
       throw;

@@ -22,6 +22,18 @@ Call wallet_call(const char* sql, const std::string& user_id, const std::string&
   return {sql, {text("user_id", user_id), text("asset", asset)}, effect};
 }
 
+detail::Argument user_ids_of(const std::vector<Payee>& payees) {
+  Array user_ids("to_user_ids");
+  for (const Payee& payee : payees) user_ids.add(payee.user_id);
+  return user_ids.finish();
+}
+
+detail::Argument amounts_of(const std::vector<Payee>& payees) {
+  Array amounts("amounts");
+  for (const Payee& payee : payees) amounts.add(payee.amount);
+  return amounts.finish();
+}
+
 }  // namespace
 
 Call detail::place_order_call(const Order& order) {
@@ -90,6 +102,27 @@ Receipt Verbs::credit_wallet(const std::string& user_id, std::int64_t amount, co
   return credit_wallet({user_id, amount, idem_key});
 }
 
+Receipt Verbs::grant_credit(const Grant& grant) {
+  const Call call{
+      "SELECT * FROM grant_credit($1::text, $2, $3, $4, $5, $6, $7, $8, $9)",
+      {text("user_id", grant.user_id), number(grant.amount), text("idem_key", grant.idem_key),
+       text("asset", grant.asset), text("details", grant.details), text("category", grant.category),
+       number(grant.priority), timestamp(grant.starts_at), timestamp(grant.expires_at)},
+      Effect::locks_wallet,
+      grant.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::revoke_credit(const Revocation& revocation) {
+  const Call call{"SELECT * FROM revoke_credit($1::text, $2, $3, $4, $5, $6)",
+                  {text("user_id", revocation.user_id), number(revocation.credit_id),
+                   number(revocation.amount), text("idem_key", revocation.idem_key),
+                   revocation.claw_back ? "true" : "false", text("details", revocation.details)},
+                  Effect::locks_wallet,
+                  revocation.idem_key};
+  return receipts(call).at(0);
+}
+
 Receipt Verbs::refund_order(const Refund& refund) {
   const Call call{"SELECT * FROM refund_order($1::text, $2, $3, $4, $5)",
                   {text("user_id", refund.user_id), number(refund.order_id),
@@ -118,6 +151,15 @@ Receipt Verbs::capture_order(const Capture& capture) {
   return receipts(call).at(0);
 }
 
+Receipt Verbs::finish_order(const Finish& finish) {
+  const Call call{"SELECT * FROM finish_order($1::text, $2, $3, $4, $5)",
+                  {text("user_id", finish.user_id), number(finish.order_id), number(finish.amount),
+                   text("idem_key", finish.idem_key), text("details", finish.details)},
+                  Effect::locks_wallet,
+                  finish.idem_key};
+  return receipts(call).at(0);
+}
+
 Receipt Verbs::void_order(const Void& request) {
   const Call call{
       "SELECT * FROM void_order($1::text, $2, $3)",
@@ -134,6 +176,27 @@ Receipt Verbs::transfer_funds(const Transfer& transfer) {
        text("idem_key", transfer.idem_key), text("asset", transfer.asset), text("details", transfer.details)},
       Effect::locks_wallet,
       transfer.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::pay_order(const Payment& payment) {
+  const Call call{
+      "SELECT * FROM pay_order($1::text, $2::text[], $3, $4, $5, $6, $7, $8)",
+      {text("user_id", payment.user_id), user_ids_of(payment.payees), amounts_of(payment.payees),
+       text("idem_key", payment.idem_key), text("body_hash", payment.body_hash), text("asset", payment.asset),
+       text("details", payment.details), text("order_ref", payment.order_ref)},
+      Effect::locks_wallet,
+      payment.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::refund_payment(const PaymentRefund& refund) {
+  const Call call{
+      "SELECT * FROM refund_payment($1::text, $2, $3::text[], $4, $5, $6)",
+      {text("user_id", refund.user_id), number(refund.order_id), user_ids_of(refund.payees),
+       amounts_of(refund.payees), text("idem_key", refund.idem_key), text("details", refund.details)},
+      Effect::locks_wallet,
+      refund.idem_key};
   return receipts(call).at(0);
 }
 
@@ -186,6 +249,13 @@ std::optional<Wallet> Verbs::freeze_wallet(const std::string& user_id, const std
 std::optional<Wallet> Verbs::unfreeze_wallet(const std::string& user_id, const std::string& asset) {
   const char* sql = "SELECT * FROM purse.unfreeze_wallet($1::text, $2)";
   return to_wallet(rows(wallet_call(sql, user_id, asset, Effect::locks_wallet)));
+}
+
+std::optional<Wallet> Verbs::allow_overdraft(const std::string& user_id, std::int64_t amount,
+                                             const std::string& asset) {
+  return to_wallet(rows({"SELECT * FROM purse.allow_overdraft($1::text, $2, $3)",
+                         {text("user_id", user_id), number(amount), text("asset", asset)},
+                         Effect::locks_wallet}));
 }
 
 Receipt Verbs::adjust_wallet(const Adjustment& adjustment) {

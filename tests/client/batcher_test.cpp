@@ -74,7 +74,7 @@ TEST_F(Batcher, a_bad_argument_fails_only_its_own_order) {
   close_gate(batcher);
   Futures before = submit(batcher, 20, user, "before");
   Futures bad;
-  bad.push_back(batcher.submit({user, 0, own("zero"), "h"}));
+  bad.push_back(batcher.submit({user, -1, own("negative"), "h"}));
   bad.push_back(batcher.submit({user, 1, std::string("a\0b", 3), "h"}));
   bad.push_back(batcher.submit({user, 1, own("\xff"), "h"}));
   bad.push_back(batcher.submit({user, 1, own("json"), "h", "points", "{not json"}));

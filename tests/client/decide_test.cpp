@@ -163,7 +163,10 @@ TEST_P(EitherStrategy, a_repeated_call_replays_though_the_function_now_throws_or
   ASSERT_EQ(client.decide_order(intent(), all, GetParam()).value().balance, 0);
   EXPECT_EQ(client.decide_order(intent(), all, GetParam()).value().amount, 10'000);
   EXPECT_EQ(client.decide_order(intent(), fails, GetParam()).value().amount, 10'000);
-  EXPECT_THROW(client.decide_order(intent("new"), all, GetParam()), purse::InvalidArgument);
+
+  const auto negative = [](const purse::Wallet&) { return purse::Decision{-1}; };
+  EXPECT_EQ(client.decide_order(intent(), negative, GetParam()).value().amount, 10'000);
+  EXPECT_THROW(client.decide_order(intent("new"), negative, GetParam()), purse::InvalidArgument);
 }
 
 TEST_P(EitherStrategy, a_repeated_call_replays_though_its_reply_is_lost) {

@@ -42,7 +42,7 @@ TEST_F(Verbs, a_key_replays_its_receipt_and_refuses_another_request) {
 
 TEST_F(Verbs, the_client_knows_every_status_of_the_server) {
   std::string names;
-  for (int i = 0; i <= static_cast<int>(Status::batch_aborted); ++i) {
+  for (int i = 0; i <= static_cast<int>(Status::unknown_credit); ++i) {
     names += std::string(i == 0 ? "{" : ",") + std::string(to_string(static_cast<Status>(i)));
   }
   EXPECT_EQ(names + "}", db.run("SELECT enum_range(NULL::purse.status)"));
@@ -86,7 +86,7 @@ TEST_F(Verbs, a_nul_byte_is_refused_and_not_cut_off) {
 }
 
 TEST_F(Verbs, a_bad_argument_is_named_and_not_retried) {
-  const auto error = thrown_by<purse::InvalidArgument>([&] { client.place_order(order(0)); });
+  const auto error = thrown_by<purse::InvalidArgument>([&] { client.place_order(order(-1)); });
   EXPECT_NE(std::string(error.what()).find("amount"), std::string::npos);
   EXPECT_EQ(error.sqlstate().substr(0, 2), "22");
   EXPECT_THROW(client.place_order(user, 1, "\xff", "h"), purse::InvalidArgument);

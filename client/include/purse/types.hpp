@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace purse {
 
@@ -15,7 +16,7 @@ using Time = std::chrono::time_point<std::chrono::system_clock, std::chrono::mic
 
 inline constexpr const char* default_asset = "points";
 
-// In the order of their SQLSTATEs, PU001 to PU012.
+// In the order of purse.status. A new one goes last, so that the others keep their values.
 enum class Status {
   ok,
   insufficient_funds,
@@ -30,6 +31,7 @@ enum class Status {
   stale_version,
   busy,
   batch_aborted,
+  unknown_credit,
 };
 
 std::string_view to_string(Status status);
@@ -71,6 +73,27 @@ struct Credit {
   std::optional<Time> expires_at{};
 };
 
+struct Grant {
+  std::string user_id;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+  std::optional<std::string> category{};
+  std::optional<int> priority{};     // default: 50
+  std::optional<Time> starts_at{};   // default: now
+  std::optional<Time> expires_at{};  // default: never
+};
+
+struct Revocation {
+  std::string user_id;
+  std::int64_t credit_id = 0;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  bool claw_back = false;
+  std::optional<std::string> details{};
+};
+
 struct Refund {
   std::string user_id;
   std::int64_t order_id = 0;
@@ -97,6 +120,14 @@ struct Capture {
   std::optional<std::int64_t> amount{};  // default: all that is held
 };
 
+struct Finish {
+  std::string user_id;
+  std::int64_t order_id = 0;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::optional<std::string> details{};
+};
+
 struct Void {
   std::string user_id;
   std::int64_t order_id = 0;
@@ -109,6 +140,30 @@ struct Transfer {
   std::int64_t amount = 0;
   std::string idem_key;
   std::string asset = default_asset;
+  std::optional<std::string> details{};
+};
+
+// One element of `to_user_ids`, and its element of `amounts`.
+struct Payee {
+  std::string user_id;
+  std::int64_t amount = 0;
+};
+
+struct Payment {
+  std::string user_id;
+  std::vector<Payee> payees;
+  std::string idem_key;
+  std::string body_hash;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+  std::optional<std::string> order_ref{};
+};
+
+struct PaymentRefund {
+  std::string user_id;
+  std::int64_t order_id = 0;
+  std::vector<Payee> payees;
+  std::string idem_key;
   std::optional<std::string> details{};
 };
 

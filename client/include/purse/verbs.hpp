@@ -31,11 +31,16 @@ class Verbs {
   std::vector<Receipt> place_orders(const std::vector<Order>& orders, bool all_or_nothing = false);
   Receipt credit_wallet(const Credit& credit);
   Receipt credit_wallet(const std::string& user_id, std::int64_t amount, const std::string& idem_key);
+  Receipt grant_credit(const Grant& grant);
+  Receipt revoke_credit(const Revocation& revocation);
   Receipt refund_order(const Refund& refund);
   Receipt hold_order(const Hold& hold);
   Receipt capture_order(const Capture& capture);
+  Receipt finish_order(const Finish& finish);
   Receipt void_order(const Void& request);
   Receipt transfer_funds(const Transfer& transfer);
+  Receipt pay_order(const Payment& payment);
+  Receipt refund_payment(const PaymentRefund& refund);
 
   std::optional<Wallet> get_wallet(const std::string& user_id, const std::string& asset = default_asset);
   Wallet open_wallet(const std::string& user_id, const std::string& asset = default_asset);
@@ -52,6 +57,8 @@ class Verbs {
   // Administration.
   std::optional<Wallet> freeze_wallet(const std::string& user_id, const std::string& asset = default_asset);
   std::optional<Wallet> unfreeze_wallet(const std::string& user_id, const std::string& asset = default_asset);
+  std::optional<Wallet> allow_overdraft(const std::string& user_id, std::int64_t amount,
+                                        const std::string& asset = default_asset);
   Receipt adjust_wallet(const Adjustment& adjustment);
   void redact(const std::string& user_id);
   void grant_access(const std::string& role, const std::string& level);

@@ -56,7 +56,12 @@ def transaction:
            (.elapsed / .calls * 1e6 | fixed(1)), (.locks | commas)]);
 
 def credits:
-  cases("credits") | table(0; ["Credits in the wallet"] + speed_heading; .[] | [.load | tonumber | commas] + speed);
+  cases("credits") | table(0; ["Credits in the wallet"] + speed_heading;
+    .[] | select(.load) | [.load | tonumber | commas] + speed);
+
+def grants:
+  cases("credits") | table(0; ["Grants in the wallet", "Of them used up", "An order uses up", "p50 ms", "Mean ms"];
+    .[] | select(.grants) | [.grants, .used_up, .uses_up | commas] + [.p50_ms, .mean_ms | fixed(3)]);
 
 def memory:
   cases("memory") | table(0; ["Calls so far", "Memory contexts, KiB", "Private memory, KiB"];
@@ -72,7 +77,7 @@ def errors: table(2; ["Section that failed", "Error"]; .[] | select(.error) | [.
 # In the order for a terminal: the verdicts last.
 def blocks: {
   machine: machine, local: orders("local"), slow: orders("slow"), strategies: strategies, leases: leases,
-  transaction: transaction, credits: credits, memory: memory, growth: growth, compare: compare,
+  transaction: transaction, credits: credits, grants: grants, memory: memory, growth: growth, compare: compare,
   edition: edition, edition_targets: edition_targets,
   footprint: footprint, headline: headline,
   not_faster: not_faster, other_targets: other_targets, speed_targets: speed_targets, errors: errors

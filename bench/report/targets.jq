@@ -60,6 +60,10 @@ def flat_targets:
   (cases("transaction") | group_by(.load)[] | select(length == 2) | sort_by(.calls)
    | at_most("Time of a call with \(.[1].calls | commas) in one transaction against \(.[0].calls | commas), "
        + (.[0] | load_label); ratio(.[1].elapsed / .[1].calls; .[0].elapsed / .[0].calls); 1.5)),
+  (cases("credits") | map(select(.grants)) | group_by(.uses_up) | map(select(length == 3) | sort_by(.grants))
+   | select(. != [])
+   | at_most("Time of an order with \(.[0][-1].grants | commas) grants against \(.[0][0].grants), at worst";
+       map(ratio(.[1:][].p50_ms; .[0].p50_ms)) | max; 1.5)),
   (cases("memory") | select(length > 1)
    | at_most("A backend's growth in MiB from \(.[0].calls | commas) calls to \(.[-1].calls | commas)";
        (.[-1].private_kib - .[0].private_kib) / 1024; 1));

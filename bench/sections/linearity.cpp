@@ -62,7 +62,7 @@ void run_transaction(const Options& options, Results& results) {
 }
 
 void run_credits(const Options& options, Results& results) {
-  std::vector<Case> cases;
+  std::vector<Case> cases = grant_cases(options);
   for (const int credits : {10, 10'000}) {
     // Each credit outlasts the run, so every order draws on exactly one.
     const std::string top_up =

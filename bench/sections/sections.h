@@ -3,6 +3,7 @@
 
 #include "driver/options.h"
 #include "driver/results.h"
+#include "driver/rounds.h"
 
 namespace bench {
 
@@ -20,6 +21,9 @@ void run_strategies(const Options& options, Results& results);
 void run_transaction(const Options& options, Results& results);
 void run_credits(const Options& options, Results& results);
 void run_memory(const Options& options, Results& results);
+
+// grants.cpp
+std::vector<Case> grant_cases(const Options& options);  // part of credits
 
 // growth.cpp
 void run_growth(const Options& options, Results& results);

@@ -8,6 +8,7 @@ MODULE_big = pg_purse
 OBJS = $(sources:$(root)/extension/%.cpp=%.o)
 EXTENSION = pg_purse
 DATA_built = $(patsubst %,pg_purse--%.sql,$(version) $(updates))
+SCRIPTS_built = purse-import
 
 # The server's headers are system headers here, so that warnings are about our code only.
 PG_CPPFLAGS = -I$(root)/extension -isystem $(shell $(PG_CONFIG) --includedir-server) -idirafter compat
@@ -44,6 +45,9 @@ compat/xlocale.h:
 	echo '#include <locale.h>' >$@
 
 pg_purse.control: $(root)/extension/pg_purse.control
+	cp $< $@
+
+purse-import: $(root)/scripts/purse-import
 	cp $< $@
 
 # The folders are prerequisites so that removing a file also rebuilds.

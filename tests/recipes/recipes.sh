@@ -40,7 +40,7 @@ as_reader() {
 
 blocks_not_run() {
   local file
-  for file in *.sql; do [[ -e ${file%.sql}.ran ]] || echo "$file"; done
+  for file in *.sql; do [[ ! -e $file || -e ${file%.sql}.ran ]] || echo "$file"; done
 }
 
 cluster_create main && cluster_sql main "CREATE ROLE finance LOGIN" || exit

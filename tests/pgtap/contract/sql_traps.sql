@@ -16,4 +16,41 @@ SELECT ok(NOT is_spent('unread'), 'a verb in a CTE that nothing reads does not r
 CALL given($$SELECT place_order('ann', 1, 'limited-' || n, 'h') FROM generate_series(1, 3) n LIMIT 2$$);
 SELECT is(ARRAY[is_spent('limited-2'), is_spent('limited-3')], '{t,f}', 'a LIMIT stops later calls');
 
+CALL given($$SELECT credit_wallet(43, 100, 'fund-43'), purse.open_wallet(7), purse.open_wallet('007'::text)$$);
+CALL given($$SELECT transfer_funds(43, '007', 1, 'as-number')$$);
+CALL given($$SELECT transfer_funds(43::text, '007'::text, 2, 'as-text')$$);
+SELECT is(ARRAY[history('7'), history('007')], ARRAY['transfer_in 1', 'transfer_in 2'],
+          'beside a number an untyped id is read as a number, and as text it stays whole');
+
+\set upper 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'
+CALL given(format($$SELECT credit_wallet(%L::uuid, 10, 'fund-uuid')$$, :'upper'));
+SELECT is(status(place_order(:'upper'::text, 1, 'upper-text', 'h')), 'unknown_wallet',
+          'an upper-case UUID sent as text is another user');
+SELECT is(status(place_order(:'upper'::text::uuid, 1, 'upper-uuid', 'h')), 'ok', 'cast to uuid it is the same user');
+
+CALL given($$SELECT credit_wallet('bob', 100, 'fund-bob')$$);
+CALL given($$SELECT place_order('bob', 30, 'paid', 'h'), hold_order('bob', 20, 'held', 'h')$$);
+SELECT id_of('paid') AS paid, id_of('held') AS held \gset
+SELECT refuses(format($$refund_order('bob', %s, 'guarded', coalesce(NULL::bigint, 0))$$, :paid), 'amount',
+               'a refund whose missing amount became 0 is refused');
+SELECT refuses(format($$capture_order('bob', %s, 'guarded', coalesce(NULL::bigint, 0))$$, :held), 'amount',
+               'and so is such a capture');
+SELECT is(amount, 30::bigint, 'a NULL amount refunds everything') FROM refund_order('bob', :paid, 'refund', NULL);
+SELECT is(amount, 20::bigint, 'a NULL amount captures everything') FROM capture_order('bob', :held, 'capture', NULL);
+
+CALL given($$SELECT credit_wallet(8, 5, 'fourth', '2127-12-31')$$);
+SELECT is(history('8', '2127-12-31'), 'credit 5', 'a date as the fourth argument names an asset');
+
+SET LOCAL timezone = 'Asia/Tokyo';
+CALL given($$SELECT credit_wallet(8, 5, 'date', expires_at => '2127-12-31')$$);
+CALL given($$SELECT credit_wallet(9, 5, 'zoned', expires_at => '2128-01-01 00:00 Europe/London')$$);
+SELECT is(expires_at, '2127-12-30 15:00Z', 'a date expires at the start of that day in the session''s zone')
+FROM purse.credits WHERE user_id = '8' AND asset = 'points';
+SELECT is(expires_at, '2128-01-01 00:00Z', 'a time with a zone does not depend on the session')
+FROM purse.credits WHERE user_id = '9' AND asset = 'points';
+
+CALL given($$SELECT credit_wallet('north:1', 5, 'welcome')$$);
+SELECT is(status(credit_wallet('south:1', 5, 'welcome')), 'key_conflict', 'keys are shared by all tenants');
+SELECT is(status(credit_wallet('south:1', 5, 'south:welcome')), 'ok', 'unless they begin with the tenant');
+
 \ir ../lib/finish.sql

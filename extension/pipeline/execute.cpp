@@ -144,10 +144,13 @@ class Pipeline {
   bool found_wallet() const { return own_.front()->is_held() && !own_.front()->lock.opened; }
   const Vector<Receipt>& receipts() const { return receipts_; }
   Booked booked(const WalletKey& key) const {
-    return !book_->is_busy(key) ? Booked::all : targets_.at(key).is_held() ? Booked::some : Booked::busy;
+    return !is_busy(key) ? Booked::all : targets_.at(key).is_held() ? Booked::some : Booked::busy;
   }
 
  private:
+  // A call that was placed in a group has no book of its own.
+  bool is_busy(const WalletKey& key) const { return book_ != nullptr && book_->is_busy(key); }
+
   Target& target_of(const WalletKey& key) {
     const auto [place, is_new] = targets_.try_emplace(key);
     if (is_new) place->second.lock = {key, wallet_hash(key)};
@@ -183,7 +186,7 @@ class Pipeline {
 
   // Wallets that do not exist are left out, so that made-up ids cannot crowd the table.
   void note_use(const WalletKey& key, Target& target, const Receipt& receipt) const {
-    const bool busy = book_ != nullptr && book_->is_busy(key) && !receipt.replayed;
+    const bool busy = is_busy(key) && !receipt.replayed;
     const bool stale = receipt.status == Status::stale_version;
     const bool contended = busy || stale || target.lock.waited;
     if (!target.is_held() && !receipt.figures && !contended) return;
@@ -226,6 +229,8 @@ const Vector<Receipt>& place_group(Vector<Request>& requests) {
   pipeline.lock();
   if (!pipeline.found_wallet()) undo();  // for some members it may not exist yet
   pipeline.decide_and_claim();
+  // Far behind, the wallet needs each call to book its share.
+  if (pipeline.booked(requests.front().wallet) != Booked::all) undo();
   pipeline.write();
   return pipeline.receipts();
 }

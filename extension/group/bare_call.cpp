@@ -53,7 +53,11 @@ bool is_whole_transaction(const PortalData& portal) {
 #ifdef XACT_FLAGS_PIPELINING
   if ((MyXactFlags & XACT_FLAGS_PIPELINING) != 0) return false;
   if (!portal.visible) return true;
+#if PG_VERSION_NUM >= 170000
+  if (pq_buffer_remaining_data() == 0) return false;
+#else
   if (!pq_buffer_has_data()) return false;
+#endif
   pq_startmsgread();
   const int next_message = pq_peekbyte();
   pq_endmsgread();

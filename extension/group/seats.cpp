@@ -28,6 +28,7 @@ enum class State : std::uint8_t { empty, open, closed, collected, sealed, served
 
 struct Seat {
   dlist_node link;  // first, so that a link's address is its seat's
+  Oid database;     // two wallets can share a hash
   uint64 wallet;
   uint64 group;
   State state;
@@ -64,7 +65,7 @@ void for_each_seat(uint64 wallet, const Visit& visit) {
   const dlist_node* end = &lists[wallet % kLists].head;
   for (dlist_node* link = end->next; link != end;) {
     Seat& seat = *reinterpret_cast<Seat*>(std::exchange(link, link->next));
-    if (seat.wallet == wallet) visit(seat);
+    if (seat.wallet == wallet && seat.database == MyDatabaseId) visit(seat);
   }
 }
 
@@ -76,7 +77,7 @@ void for_each_member(const Visit& visit) {
 }
 
 void sit(uint64 wallet, uint64 group, bool leads) {
-  mine() = {{}, wallet, group, State::open, leads, {}};
+  mine() = {{}, MyDatabaseId, wallet, group, State::open, leads, {}};
   dlist_push_tail(&lists[wallet % kLists], &mine().link);
 }
 

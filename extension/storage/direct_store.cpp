@@ -91,10 +91,12 @@ class DirectStore final : public SqlStore {
     ExecDropSingleTupleTableSlot(row);
   }
 
+  // purse.redact updates entries without the wallet's lock, and SnapshotSelf can miss both versions of a row
+  // whose update commits during the scan. So a miss is checked in SQL.
   Result select_entry(std::string_view user_id, Id id) override {
     const auto found =
         select_directly(EntryTable::table, std::array{int_value(id), text_value(user_id)}.data());
-    return found ? *found : SqlStore::select_entry(user_id, id);
+    return found && found->count > 0 ? *found : SqlStore::select_entry(user_id, id);
   }
 
   Result select_by_key(TableStatement& select, Span<Value> key) override {

@@ -19,7 +19,7 @@ version = $(shell sed -n "s/^default_version *= *'\(.*\)'/\1/p" extension/pg_pur
 DIST_DIR ?= .
 
 .NOTPARALLEL:
-.PHONY: all install uninstall sql-edition clean dist demo psql coffee-shop bench lint \
+.PHONY: all install uninstall sql-edition clean dist deb demo psql coffee-shop bench lint \
 	test test-full test-versions test-valgrind test-citus
 
 all install uninstall:
@@ -42,6 +42,9 @@ dist:
 		-o '$(DIST_DIR)/pg_purse-$(version).zip' HEAD
 
 # The targets below install the Debian packages that they lack, and use throwaway servers of their own.
+
+deb:
+	@scripts/build-deb
 
 demo:
 	@scripts/run-example purse_demo

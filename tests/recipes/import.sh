@@ -54,6 +54,8 @@ a NUL byte|user_id,balance\n7\0,1\n8,2\n|line 2 .* NUL byte
 a file in Latin-1|user_id,balance\nRen\xe9e,5\n|not in the encoding UTF-8
 an unclosed quote|user_id,balance\n7,1\n"8,2\n9,3\n|line 3.*not valid CSV
 a pair of stray quotes|user_id,balance\n"7,1\n8",2\n|row 2 .*line break
+a control character|user_id,balance\n\x1b[32m7,1\n|row 2 .*control character
+an exponent|user_id,balance\n7,1.23E+06\n|row 2 .*has an exponent
 a fraction|user_id,balance\n7,1\n\n8,12.50\n|row 4 \["8","12.50"\]: the balance has a decimal or thousands mark
 a decimal comma|user_id;balance\n7;12,50\n|row 2 .*has a decimal or thousands mark
 an unquoted thousands mark|user_id,balance\n7,1,000\n|row 2 .*more cells than the header
@@ -79,7 +81,7 @@ tap_is "ids stay text" \
   "0x1F 1e3 {} \\. \\N o'neil:x #1"
 
 # User n has n % 1000 points, so each thousand users have one zero and 0 + 1 + ... + 999 points.
-users=${IMPORT_USERS:-20000}
+users=100000
 zeros=$((users / 1000))
 rest="$zeros with a zero balance; total $((zeros * 499500))"
 seq "$users" | awk 'BEGIN { print "user_id,balance" } { printf "u%d,%d\n", $1, $1 % 1000 }' >many.csv

@@ -86,6 +86,8 @@ class Pipeline {
     }
     subscribed_ = lock_wallets(*store_, wallets, batch_ == Batch::no ? Call::single : Call::batch);
     now_ = store_->now();
+    // Only there can a key be spent, grow old and be pruned during one wait, which the claim would not catch.
+    if (store_->is_sandbox()) look_up_keys();
   }
 
   // A key can be committed at any moment after it was looked up. The claim catches that for a request that

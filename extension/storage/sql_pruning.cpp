@@ -41,7 +41,7 @@ void SqlStore::select_pruned(const SomeRequests& requests, SpentKeys& spent) {
 
 bool SqlStore::keep_from_pruning(const Row& entry) {
   const bool young = entry.integer(EntryTable::created_at) > GetCurrentTimestamp() - kOutOfReach;
-  if (young && !current_marks(catalog_).sandbox) return true;
+  if (young && !is_sandbox()) return true;
   return lock_entry(entry.text(EntryTable::user_id), entry.integer(EntryTable::id));
 }
 

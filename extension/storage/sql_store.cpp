@@ -45,9 +45,11 @@ std::size_t count_keys(const Deque<Entry>& entries) {
                        [](const Entry& entry) { return entry.request != nullptr; });
 }
 
+bool SqlStore::is_sandbox() { return current_marks(catalog_).sandbox; }
+
 Time SqlStore::now() {
   static Statement clock{"SELECT purse.now()"};
-  if (!current_marks(catalog_).sandbox) return GetCurrentTimestamp();
+  if (!is_sandbox()) return GetCurrentTimestamp();
   return run(clock, {}, Sees::latest).row(0).integer(0);
 }
 

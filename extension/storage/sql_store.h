@@ -14,6 +14,7 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
 
   // sql_store.cpp: wallets, keys and entries.
   Time now() override;
+  bool is_sandbox() override;
   std::size_t most_due() override { return 1000; }
   bool keys_are_per_user() override { return false; }
   Id next_id() override;

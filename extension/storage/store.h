@@ -30,6 +30,7 @@ class Store : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destruc
  public:
   // The books' clock.
   virtual Time now() = 0;
+  virtual bool is_sandbox() = 0;
   // How many due entries it can book in about 100 ms.
   virtual std::size_t most_due() = 0;
   virtual bool keys_are_per_user() = 0;

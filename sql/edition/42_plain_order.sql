@@ -23,7 +23,15 @@ BEGIN
   IF a.retry_after_ms IS NOT NULL THEN
     RETURN coalesce(purse.answer_from_key(r), purse.receipt_of((purse.decline(a, r, 'busy')).entry, false, a.retry_after_ms));
   END IF;
-  a.now := CASE WHEN in_sandbox THEN purse.now() ELSE clock_timestamp() END;
+  IF in_sandbox THEN
+    -- Only here can a key be spent and pruned, 90 days apart, during a wait. The claim would miss it.
+    IF (SELECT k.is_spent FROM purse.look_up(r.idem_key) k) THEN
+      RETURN purse.answer_from_key(r);
+    END IF;
+    a.now := purse.now();
+  ELSE
+    a.now := clock_timestamp();
+  END IF;
   IF (purse.why_not_order(a, r) IS NULL AND NOT purse.has_anything_due(a) AND a.version = coalesce(expected_version, a.version)
       AND (a.granted = 0 OR (r.asked > 0 AND r.asked < (a.first).amount AND a.balance - a.held >= a.granted))) IS NOT TRUE THEN
     RETURN NULL;

@@ -34,9 +34,13 @@ BEGIN
   IF NOT (SELECT k.is_spent FROM purse.look_up(r.idem_key) k) THEN
     RETURN NULL;
   END IF;
+  SELECT * INTO spent FROM purse.entry e WHERE e.idem_key = r.idem_key;
   -- A commit can be seen before it is safe, if it was asynchronous or its wait for the standby was cancelled. This lock
-  -- goes into the WAL after it, so our own commit waits for both.
-  SELECT * INTO spent FROM purse.entry e WHERE e.idem_key = r.idem_key FOR KEY SHARE;
+  -- goes into the WAL after it, so our own commit waits for both. On an entry that purse.prune can reach, it would
+  -- wait for the prune, or raise 40001 after it.
+  IF spent.created_at > purse.now() - interval '89 days' THEN
+    PERFORM FROM purse.entry e WHERE e.idem_key = r.idem_key FOR KEY SHARE SKIP LOCKED;
+  END IF;
   RETURN purse.answer_again(r, spent);
 END $$;
 COMMENT ON FUNCTION purse.answer_from_key IS 'Internal: the replay or key_conflict that a spent key gives. NULL if the key is free.';

@@ -40,6 +40,7 @@ struct Commit {
   bool standby_awaited = false;
   bool flush_owed = false;
   bool confirmation_owed = false;
+  bool shared = false;  // with a group
 };
 
 Transaction transaction;
@@ -98,6 +99,7 @@ void finish_commit() {
 }
 
 void after_commit() {
+  commit.shared = leads_group() || transaction.leaders_commit != InvalidXLogRecPtr;
   if (transaction.leaders_commit != InvalidXLogRecPtr) {
     commit.end = transaction.leaders_commit;
     commit.flush_owed = synchronous_commit != SYNCHRONOUS_COMMIT_OFF;
@@ -114,7 +116,7 @@ void after_commit() {
   // The server waits for no standby if the transaction has left nothing to lose.
   const bool wrote = TransactionIdIsValid(GetTopTransactionIdIfAny()) && (commit.wrote_wal || wrote_since);
   commit.confirmation_owed =
-      commit.postponed_level || leads_group() || (transaction.needs_confirming && wrote);
+      commit.postponed_level || commit.shared || (transaction.needs_confirming && wrote);
 }
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
@@ -160,6 +162,7 @@ void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_le
   if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(commit.confirmation_owed, false)) return;
   finish_commit();
   if (standby_lacks(commit.end)) end_session_unconfirmed();
+  if (commit.shared) QueryCancelPending = false;  // one that came during the flush
 }
 
 }  // namespace

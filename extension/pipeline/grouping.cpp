@@ -61,9 +61,12 @@ std::optional<Receipt> place_in_group(FunctionCallInfo fcinfo, const Request& re
     commit_as_member(served->commit_end);
     return served->receipt;
   }
+  const Time turn = GetCurrentTimestamp();
   const std::optional<Receipt> receipt = wallet.queued ? place_for_all(request, place_all) : std::nullopt;
-  if (!receipt) dismiss();
-  return receipt;
+  if (receipt) return receipt;
+  dismiss();
+  note_wait(wallet, turn);
+  return std::nullopt;
 }
 
 }  // namespace purse::pg

@@ -62,6 +62,10 @@ stays_out "when told to" "SET purse.group_orders = off; SELECT CALL;"
 stays_out "without the late flush" "SET purse.flush_after_unlock = off; SELECT CALL;"
 stays_out "with remote_apply" "SET synchronous_commit = remote_apply; SELECT CALL;"
 
+local_sql "ALTER TABLE purse.order_ref ADD COLUMN who text DEFAULT session_user"
+stays_out "if a DBA has added a column" "SELECT CALL;"
+local_sql "ALTER TABLE purse.order_ref DROP COLUMN who"
+
 # extended NAME SCRIPT: the same as line_up, in the extended protocol.
 extended() {
   PGAPPNAME=$1 "$(cluster_bin main)/pgbench" -n -t 1 -M extended -f - "$(cluster_conninfo main)" <<<"$2" \

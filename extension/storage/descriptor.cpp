@@ -26,7 +26,8 @@ const char* item_of(std::string_view placeholder, const Descriptor& table, std::
   if (placeholder == "values") return psprintf("$%zu", i + 1);
   if (placeholder == "merge" && column.role == Role::data)
     return psprintf("%s = excluded.%s", column.name, column.name);
-  const char* list = column.role == Role::key ? "key" : column.role == Role::setting ? "settings" : "data";
+  const bool finds_row = column.role == Role::key || column.role == Role::hint;
+  const char* list = finds_row ? "key" : column.role == Role::setting ? "settings" : "data";
   return placeholder == list ? psprintf("%s = $%zu", column.name, i + 1) : nullptr;
 }
 

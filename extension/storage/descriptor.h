@@ -10,6 +10,7 @@ namespace purse::pg {
 
 enum class Role : std::uint8_t {
   key,
+  hint,  // follows the key, and is looked up with it in SQL, but is not in the primary key
   data,
   setting,  // written apart from the data, as a DBA's trigger may change it during a call
   unread,   // only ever written
@@ -32,7 +33,7 @@ class Descriptor;
 //   {columns}          every column, for a SELECT
 //   {a_column}         that column, or its constant if it is missing
 //   {names} {values}   the columns that exist, and their parameters, numbered by their place in the list
-//   {key} {key_names}  "a = $1 AND b = $2" and "a, b", of the key
+//   {key} {key_names}  "a = $1 AND b = $2" and "a, b", of the key; the first has the hints too
 //   {data} {settings}  "c = $3, d = $4", of the columns with that role
 //   {merge}            "c = excluded.c, d = excluded.d", of the data
 struct TableStatement {

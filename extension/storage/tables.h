@@ -99,7 +99,7 @@ PURSE_TABLE(OrderRefTable, "order_ref", ORDER_REF_COLUMNS);
   COLUMN(expires_at, TIMESTAMPTZOID, Role::key)     \
   COLUMN(id, INT8OID, Role::key)                    \
   COLUMN(purse_serial, INT8OID, Role::key, "0")     \
-  COLUMN(purse_priority, INT8OID, Role::key, "50")  \
+  COLUMN(purse_priority, INT8OID, Role::hint, "50") \
   COLUMN(remaining, INT8OID)
 PURSE_TABLE(LaterCreditTable, "later_credit", LATER_CREDIT_COLUMNS);
 

@@ -101,9 +101,12 @@ const char* what_needs_sql() {
       "   AND NOT (c.oid = $2 AND contype = 'c' AND replace(pg_get_expr(conbin, conrelid), '\"', '') IN ("
       "    '((0 <= held) AND (held <= balance))',"
       "    '((0 <= held) AND (held <= (balance + COALESCE(purse_shortfall, (0)::bigint))))'))"
+      "  UNION ALL SELECT format('another default for %I', attname)"
+      "   FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"
+      "   WHERE attrelid = c.oid AND c.oid = $2 AND pg_get_expr(adbin, adrelid) NOT IN ('0', 'false')"
       "  UNION ALL SELECT format('the unique index %s', indexrelid::regclass) FROM pg_index"
       "   WHERE indrelid = c.oid AND c.oid IN ($2, $3) AND indisunique"
-      "   AND NOT (indimmediate AND " INDEX_SHAPE
+      "   AND NOT (indimmediate AND indpred IS NULL AND " INDEX_SHAPE
       " = ANY (CASE c.oid WHEN $2"
       "    THEN ARRAY['btree (user_id, asset)']"
       "    ELSE ARRAY['btree (id, user_id)', 'btree (user_id, asset, version)', 'btree (idem_key)'] END))"

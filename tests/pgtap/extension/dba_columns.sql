@@ -2,6 +2,11 @@
 \ir ../lib/begin.sql
 
 CALL given($$SELECT credit_wallet('ann', 100, 'ann'), credit_wallet('bob', 100, 'bob')$$);
+ALTER TABLE purse.wallet ALTER frozen SET DEFAULT true;
+SELECT ok((SELECT frozen FROM purse.open_wallet('cy')), 'a new wallet gets a default that a DBA has changed');
+ALTER TABLE purse.wallet ALTER frozen SET DEFAULT false;
+SELECT is(purse.slow_path(), NULL, 'and the shipped default brings direct access back');
+
 ALTER TABLE purse.wallet ADD COLUMN note text DEFAULT 'new';
 ALTER TABLE purse.entry ADD COLUMN region text NOT NULL DEFAULT 'north';
 UPDATE purse.wallet SET note = 'kept' WHERE user_id = 'ann';

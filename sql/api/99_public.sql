@@ -9,15 +9,25 @@ DECLARE
   -- The books' views call now and is_hot with the rights of whoever reads them, through a view of the user's too.
   for_everyone constant text[] := '{purse, version, now, is_hot}'::text[];
   earlier constant oid[] := coalesce(nullif(current_setting('pg_purse.earlier_objects', true), ''), '{}')::oid[];
+  added constant text[] := ARRAY(
+    SELECT o.identity FROM purse.own_objects() o
+    WHERE CASE o.kind WHEN 'ROUTINE' THEN o.identity::regprocedure::oid WHEN 'SCHEMA' THEN o.identity::regnamespace::oid
+                      ELSE o.identity::regclass::oid END <> ALL (earlier));
   object record;
   grantee text;
   writer record;
+  reader name;
 BEGIN
+  -- Any superuser can run an update, but the verbs run as the owner, who may be none by now. The event trigger's
+  -- function runs with the rights of whoever drops something, so it stays with the superuser.
   FOR object IN
     SELECT o.* FROM purse.own_objects() o
-    WHERE CASE o.kind WHEN 'ROUTINE' THEN o.identity::regprocedure::oid WHEN 'SCHEMA' THEN o.identity::regnamespace::oid
-                      ELSE o.identity::regclass::oid END <> ALL (earlier)
+    WHERE o.identity = ANY (added) AND o.name <> 'guard_drop' AND pg_get_userbyid(purse.owner()) <> current_user
   LOOP
+    EXECUTE format('ALTER %s %s OWNER TO %s', object.kind, object.identity, purse.owner());
+  END LOOP;
+
+  FOR object IN SELECT o.* FROM purse.own_objects() o WHERE o.identity = ANY (added) LOOP
     FOR grantee IN
       SELECT DISTINCT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END
       FROM aclexplode(object.acl) a WHERE a.grantee <> a.grantor
@@ -35,8 +45,18 @@ BEGIN
       DETAIL = 'It can change balances without a journal entry.',
       HINT = 'Run purse.revoke_access for it, then purse.grant_access if it needs a level.';
   END LOOP;
+
+  FOR reader IN
+    SELECT r.rolname FROM pg_roles r CROSS JOIN purse.own_tables() t GROUP BY r.rolname
+    HAVING bool_and(has_table_privilege(r.rolname, t.id, 'SELECT')) FILTER (WHERE t.id::oid = ANY (earlier))
+       AND NOT bool_and(has_table_privilege(r.rolname, t.id, 'SELECT'))
+    ORDER BY r.rolname
+  LOOP
+    RAISE WARNING 'role % cannot read the new tables, so its pg_dump will fail', quote_ident(reader) USING
+      HINT = 'Grant it SELECT on all tables in the schema purse again.';
+  END LOOP;
 END $$;
 COMMENT ON FUNCTION purse.close_new_objects IS
-  'Internal: the last step of an install or update. Sets the new objects'' privileges, and warns of roles that can write.';
+  'Internal: the last step of an install or update. Sets the new objects'' privileges, and warns of roles that can write or no longer dump.';
 
 SELECT purse.close_new_objects();

@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE FUNCTION purse.require_ok(receipt purse.receipt) RETURNS purse.receipt
 AS 'MODULE_PATHNAME', 'purse_require_ok' LANGUAGE c;
-COMMENT ON FUNCTION purse.require_ok IS 'Returns an ok receipt; raises PU001 to PU012 for any other.';
+COMMENT ON FUNCTION purse.require_ok IS 'Returns an ok receipt; raises the status''s SQLSTATE for any other.';
 
 CREATE OR REPLACE FUNCTION purse.user_text(user_id anycompatible) RETURNS text
 AS 'MODULE_PATHNAME', 'purse_user_text' LANGUAGE c IMMUTABLE PARALLEL SAFE;

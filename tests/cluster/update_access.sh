@@ -23,12 +23,22 @@ CREATE VIEW balances AS SELECT * FROM purse.wallets;
 GRANT SELECT ON balances TO viewer;
 ALTER TABLE purse.entry ADD shelf bigint;
 CREATE INDEX by_time ON purse.entry (created_at);
+CREATE ROLE installer SUPERUSER;
+CREATE DATABASE demoted;
+\c demoted
+SET ROLE installer;
+CREATE EXTENSION pg_purse;
+RESET ROLE;
+ALTER ROLE installer NOSUPERUSER;
+SELECT credit_wallet(1, 100, 'top-up');
 SQL
 before=$(privileges)
 
 install_this_release main
-tap_like "the update warns of the role that can write" "$(sql "ALTER EXTENSION pg_purse UPDATE")" \
-  '^WARNING:  role reporting can write to .*purse\.wallet'
+warnings=$(sql "ALTER EXTENSION pg_purse UPDATE")
+tap_like "the update warns of the role that can write" "$warnings" '^WARNING:  role reporting can write to .*purse\.wallet'
+tap_is "and that it can no longer dump" "$(grep pg_dump <<<"$warnings")" \
+  "WARNING:  role reporting cannot read the new tables, so its pg_dump will fail"
 tap_is "it takes no grant away" "$(comm -23 <(echo "$before") <(privileges))" ""
 tap_is "and gives only what is everyone's" "$(comm -13 <(echo "$before") <(privileges) | cut -d'|' -f1,2 | sort | xargs)" \
   "$(printf '%s|-\n' purse 'purse.is_hot(text,text)' 'purse.now()' 'purse.version()' | sort | xargs)"
@@ -42,4 +52,11 @@ sql "CREATE DATABASE restored"
 same "a dump still has every grant" "$(privileges restored)" "$(privileges)"
 quietly sql "SELECT purse.revoke_access('shop')" restored
 tap_is "after revoke_access, an old role can be dropped" "$(sql "SELECT purse.revoke_access('shop'); DROP ROLE shop")" ""
+
+tap_is "the verbs work after an update by another role, though their owner is no superuser any more" \
+  "$(sql "ALTER EXTENSION pg_purse UPDATE" demoted
+    sql "SELECT status FROM grant_credit(1, 5, 'gift')" demoted
+    sql "SELECT status FROM place_order(1, 7, 'order', 'h')" demoted
+    sql "SELECT balance FROM purse.wallets" demoted
+    sql "SELECT * FROM purse.reconcile()" demoted)" $'ok\nok\n98'
 tap_done

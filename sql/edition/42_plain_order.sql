@@ -1,6 +1,6 @@
--- A shortcut for the commonest call: a new order with no ref, on a wallet that has
--- nothing due and either no grants or a first one that more than covers it. The shortcut never declines. If anything
--- is otherwise it has written nothing, and purse.execute decides.
+-- A shortcut for the commonest call: a new order with no ref, on a wallet that has nothing due. It declines the order,
+-- or places it if the wallet has either no grants or a first one that more than covers it. If anything is otherwise
+-- it has written nothing, and purse.execute decides.
 
 CREATE OR REPLACE FUNCTION purse.try_plain_order(r purse.entry, expected_version bigint) RETURNS purse.receipt
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
@@ -9,6 +9,7 @@ DECLARE
   subscribed boolean;
   in_sandbox boolean;
   a purse.account;
+  status text;
   receipt purse.receipt;
 BEGIN
   IF r.order_ref IS NOT NULL OR NOT purse.found_whole() OR NOT purse.hold_consumers() THEN
@@ -32,8 +33,13 @@ BEGIN
   ELSE
     a.now := clock_timestamp();
   END IF;
-  IF (purse.why_not_order(a, r) IS NULL AND NOT purse.has_anything_due(a) AND a.version = coalesce(expected_version, a.version)
-      AND (a.granted = 0 OR (r.asked > 0 AND r.asked < (a.first).amount AND a.balance - a.held >= a.granted))) IS NOT TRUE THEN
+  status := purse.why_not_order(a, r);
+  IF purse.has_anything_due(a) OR (a.version = coalesce(expected_version, a.version)) IS NOT TRUE THEN
+    RETURN NULL;
+  ELSIF status IS NOT NULL THEN
+    r := (purse.decline(a, r, status)).entry;
+    RETURN CASE WHEN purse.insert_entry(r) THEN purse.receipt_of(r, false) END;
+  ELSIF (a.granted = 0 OR (r.asked > 0 AND r.asked < (a.first).amount AND a.balance - a.held >= a.granted)) IS NOT TRUE THEN
     RETURN NULL;
   END IF;
 

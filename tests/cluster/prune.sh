@@ -39,17 +39,16 @@ a_transaction_older_than_the_first_prune_spends_no_key_twice "direct"
 calls_that_wait_keep_what_they_name "direct" main
 a_call_that_meets_a_step_waits_for_its_outcome "direct" main
 a_hold_finished_during_a_prune_stays "direct"
-if [[ $EDITION == sql ]]; then
-  old_books
-  session_start holder main "BEGIN; SELECT FROM lock_wallet('bob'); SELECT pg_sleep(60)"
-  session_waits_on holder main PgSleep
-  session_start late main "SELECT FROM credit_wallet('ann', 1, 'warm-up'); SET purse.lock_wait = '1min';
-                           SELECT status FROM place_order('bob', 5, 'late', 'h')"
-  session_waits_on late main Lock
-  say "SELECT FROM place_order('ann', 5, 'late', 'h'); SELECT purse.advance_clock('100 days'); $prune;
-       SELECT FROM pg_terminate_backend($(session_pid holder main))"
-  tap_is "a key that is spent and pruned while an order waits is not spent again" "$(session_result late | grep .)" key_conflict
-fi
+
+old_books
+session_start holder main "BEGIN; SELECT FROM lock_wallet('bob'); SELECT pg_sleep(60)"
+session_waits_on holder main PgSleep
+session_start late main "SELECT FROM credit_wallet('ann', 1, 'warm-up'); SET purse.lock_wait = '1min';
+                         SELECT status FROM place_order('bob', 5, 'late', 'h')"
+session_waits_on late main Lock
+say "SELECT FROM place_order('ann', 5, 'late', 'h'); SELECT purse.advance_clock('100 days'); $prune;
+     SELECT FROM pg_terminate_backend($(session_pid holder main))"
+tap_is "a key that is spent and pruned while an order waits is not spent again" "$(session_result late | grep .)" key_conflict
 say "CREATE TRIGGER dba BEFORE UPDATE ON purse.wallet FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()"
 a_transaction_older_than_the_first_prune_spends_no_key_twice "through SQL"
 say "DROP TRIGGER dba ON purse.wallet"

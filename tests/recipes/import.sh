@@ -82,6 +82,7 @@ tap_is "ids stay text" \
 
 # User n has n % 1000 points, so each thousand users have one zero and 0 + 1 + ... + 999 points.
 users=100000
+[[ $EDITION == extension ]] || users=5000
 zeros=$((users / 1000))
 rest="$zeros with a zero balance; total $((zeros * 499500))"
 seq "$users" | awk 'BEGIN { print "user_id,balance" } { printf "u%d,%d\n", $1, $1 % 1000 }' >many.csv

@@ -48,6 +48,7 @@ pqxx::result exec_bound(pqxx::transaction_base& transaction, const std::string& 
                         const std::vector<Argument>& arguments, const std::string& name) {
 #if PQXX_VERSION_MAJOR < 7
   std::vector<const char*> values;
+  values.reserve(arguments.size());
   for (const Argument& argument : arguments) values.push_back(argument ? argument->c_str() : nullptr);
   const auto params = pqxx::prepare::make_dynamic_params(values);
 #else

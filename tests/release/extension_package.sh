@@ -47,6 +47,7 @@ done
 tap_ok "the SQL edition builds with no compiler and no pg_config" make -C "$source" sql-edition CXX=false PG_CONFIG=absent
 tap_ok "and the archive holds it" cmp "$source/pg_purse.sql" "$source/build/pg_purse.sql"
 
+export EXTRA_CXXFLAGS='-O0 -g0' # three builds, and only the packaging is in question
 tap_ok "the archive builds" make -C "$source"
 tap_ok "the archive installs" make -C "$source" install
 places_an_order "installed from the archive"

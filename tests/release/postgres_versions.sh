@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The extension builds without warnings and passes the tests of `make test`, as the SQL edition does its suite, on
-# newer versions of PostgreSQL: those in PURSE_VERSIONS, or else 18.
+# The extension builds without warnings and passes the tests of `make test` on PostgreSQL 18, or on the versions in
+# PURSE_VERSIONS. Those also get the SQL edition's whole suite.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=scripts/lib/conda.sh
@@ -23,7 +23,7 @@ for major in ${PURSE_VERSIONS:-18}; do
 
   tap_like "PostgreSQL $major is what it says" "$("$PG_CONFIG" --version)" "^PostgreSQL ${major}[^0-9]"
   tap_ok "it builds without warnings on $major" env -u MAKEFLAGS make -j"${JOBS:-$(nproc)}"
-  for suite in '' edition; do
+  for suite in '' ${PURSE_VERSIONS:+edition}; do
     if output=$(tests/run ${suite:+"$suite"} 2>&1); then
       tap_pass "the ${suite:-default} tests pass on $major: ${output##*$'\n'}"
     else

@@ -33,7 +33,9 @@ quietly as_server_user env PATH="$PATH:/usr/sbin" pgbouncer -d pgbouncer.ini
 wait_until 60 pg_isready -q -p "$port"
 at_exit kill "$(cat "$CLUSTER_ROOT/pgbouncer.pid")"
 
-tap_ok "the client's tests pass" env PGPORT="$port" "$program" --gtest_brief=1 --gtest_filter='-SessionState.*'
+# Those left out set up their own sessions, whose settings the pooler would pass on to other clients.
+tap_ok "the client's tests pass" env PGPORT="$port" "$program" --gtest_brief=1 \
+  --gtest_filter='-SessionState.*:*WithoutTheStandby.*'
 tap_like "their transactions went through the pooler" \
   "$(psql -XAt -p "$port" -d pgbouncer -c 'SHOW STATS_TOTALS' | grep '^postgres|')" '^postgres\|[0-9]{4,}\|'
 tap_done

@@ -13,4 +13,8 @@ SELECT is(answers($$place_orders('{ann,bob}'::text[], '{1,1}', '{twice,twice}', 
           'of two users with one key in a batch, the first has it');
 SELECT is(wallet('bob'), 'balance=100 held=0 available=100 v1', 'the other user paid nothing');
 
+CALL given($$SELECT credit_wallet('north:1', 5, 'welcome')$$);
+SELECT is(status(credit_wallet('south:1', 5, 'welcome')), 'key_conflict', 'keys are shared by all tenants');
+SELECT is(status(credit_wallet('south:1', 5, 'south:welcome')), 'ok', 'unless they begin with the tenant');
+
 \ir ../lib/finish.sql

@@ -28,10 +28,19 @@ TEST_F(Arguments, a_call_may_have_more_than_nine) {
 }
 
 TEST_F(Arguments, a_cap_holds_during_its_call_and_no_longer) {
-  const Call show{"SELECT * FROM current_setting($1)", {"purse.lock_wait"}, purse::detail::Effect::reads};
+  const Call show{"SELECT current_setting::interval FROM current_setting($1)",
+                  {"purse.lock_wait"},
+                  purse::detail::Effect::reads};
   purse::detail::Connection connection("", false);
-  EXPECT_STREQ(connection.run(show, purse::detail::cap_setting("purse.lock_wait", 1s))[0][0].c_str(), "1s");
-  EXPECT_STREQ(connection.run(show, purse::detail::cap_setting("purse.lock_wait", 9s))[0][0].c_str(), "3s");
+  const bool has_extension = db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") > 0;
+  const auto under_cap = [&](std::chrono::seconds cap) -> std::string {
+    return connection.run(show, purse::detail::cap_setting("purse.lock_wait", cap))[0][0].c_str();
+  };
+  EXPECT_EQ(under_cap(1s), "00:00:01");
+  EXPECT_NE(under_cap(9s), "00:00:01");
+  if (has_extension) {  // the SQL edition's default is no setting that a cap could see
+    EXPECT_EQ(under_cap(9s), "00:00:03");
+  }
 }
 
 TEST_F(Arguments, they_are_not_in_the_text_that_the_server_shows) {

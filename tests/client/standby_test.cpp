@@ -11,6 +11,13 @@ class WithoutTheStandby : public ClientTest, public testing::WithParamInterface<
   WithoutTheStandby() { db.run("SET synchronous_commit = local"); }
   ~WithoutTheStandby() override { name_standby(""); }
 
+  void SetUp() override {
+    if (GetParam() == "cancel" &&
+        db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") == 0) {
+      GTEST_SKIP() << "the SQL edition cannot end a session whose commit was cancelled";
+    }
+  }
+
   void name_standby(const std::string& name) {
     db.run("ALTER SYSTEM SET synchronous_standby_names = '" + name + "'");
     db.run("SELECT pg_reload_conf()");

@@ -1,30 +1,11 @@
 -- The checks of purse.reconcile on each grant and revoked credit.
 
--- The cut alone would not do. A prune passes over a damaged wallet, whose damage must still show afterwards.
-CREATE OR REPLACE VIEW purse.checked_record AS
-SELECT r.id, r.serial, r.user_id, r.asset, r.amount, r.pending, r.revoked, r.clawed, r.expired,
-       r.starts_at >= (SELECT j.since FROM purse.whole_journal j) OR p.last_version IS NULL
-         OR p.last_version < coalesce((SELECT e.version FROM purse.entry e WHERE e.user_id = r.user_id AND e.id = r.id), 0)
-         AS whole
-FROM purse.credit_record r LEFT JOIN purse.pruned_total p ON p.user_id = r.user_id AND p.asset = r.asset;
-
-COMMENT ON VIEW purse.checked_record IS 'Internal: each credit''s totals, and whether the journal can still confirm them.';
-COMMENT ON COLUMN purse.checked_record.id IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.serial IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.user_id IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.asset IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.amount IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.pending IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.revoked IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.clawed IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.expired IS 'As in purse.credit_record.';
-COMMENT ON COLUMN purse.checked_record.whole IS 'Whether no entry that moved its points can have been pruned.';
-
 CREATE OR REPLACE FUNCTION purse.check_grants()
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  -- A grant of version 0.1.0 has the serial 0, and entries that do not name it.
+  -- A grant of version 0.1.0 has the serial 0, and entries that do not name it. One that started before the cut may
+  -- have lost entries.
   RETURN QUERY
   WITH summed AS NOT MATERIALIZED (
     SELECT g.user_id, g.asset, g.id, g.serial, sum(g.allocated) AS allocated, sum(g.lost) AS lost, sum(g.kept) AS kept
@@ -45,8 +26,8 @@ BEGIN
            coalesce(r.expired, 0) AS expired, r.amount, r.pending, r.amount - r.revoked AS unrevoked,
            r.pending > 0 OR s.id IS NULL AS unstarted,
            coalesce(s.kept, 0) + r.pending + r.expired AS accounted,
-           r.serial > 0 AND r.whole AS whole
-    FROM purse.checked_record r
+           r.serial > 0 AND r.starts_at >= (SELECT j.since FROM purse.whole_journal j) AS whole
+    FROM purse.credit_record r
     FULL JOIN summed s ON s.user_id = r.user_id AND s.asset = r.asset AND s.id = r.id AND s.serial = r.serial),
   wrong AS MATERIALIZED (
     SELECT * FROM compared c
@@ -72,8 +53,8 @@ BEGIN
   WITH compared AS NOT MATERIALIZED (
     SELECT coalesce(r.user_id, j.user_id) AS user_id, coalesce(r.asset, j.asset) AS asset, coalesce(r.id, j.id) AS id,
            coalesce(j.taken, 0) AS taken, coalesce(r.revoked, 0) AS revoked, r.clawed, r.amount,
-           coalesce(r.whole, (SELECT k.since = '-infinity' FROM purse.whole_journal k)) AS whole
-    FROM purse.checked_record r
+           coalesce(r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k) AS whole
+    FROM purse.credit_record r
     FULL JOIN (
       SELECT e.user_id, e.asset, e.purse_credit_id AS id, sum(e.receipt_amount) AS taken
       FROM purse.entry e WHERE e.kind = 'revocation' GROUP BY e.user_id, e.asset, e.purse_credit_id

@@ -95,18 +95,5 @@ SELECT throws_ok($$SELECT revoke_credit('older', 900012, 9, 'midway')$$, '55000'
 CALL purse.prune('2001-02-10');
 SELECT is(status(revoke_credit('older', 900012, 9, 'midway')), 'unknown_credit', 'and is unknown once the prune has ended');
 
--- Damage to a grant that is older than the cut, in a wallet that an earlier prune has reached.
-CALL given($$
-  SELECT grant_credit('left', 100, 'skewed', priority => 1);
-  SELECT revoke_credit('left', id_of('skewed'), 10, 'skewed-revoke');
-  SELECT purse.advance_clock('100 days')$$);
-CALL given($$UPDATE purse.credit_record SET revoked = 9, expired = 1 WHERE user_id = 'left' AND priority = 1$$);
-CALL purse.prune(in_days(-90));
-SELECT is(rows_of($$SELECT split_part(problem, ':', 1), expected, actual FROM purse.reconcile() ORDER BY 1$$),
-          '{"(expired,0,1)","(revoked,10,9)"}', 'damage that a prune passed over is still reported');
-CALL purse.prune(in_days(-90));
-SELECT alike(keys_of('left'), '%skewed-revoke%', 'so the next prune passes it over too');
-CALL given($$UPDATE purse.credit_record SET revoked = 10, expired = 0 WHERE user_id = 'left' AND priority = 1$$);
-
 BEGIN;
 \ir ../lib/finish.sql

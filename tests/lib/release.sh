@@ -13,6 +13,7 @@ if [[ ! -e $PURSE_ROOT/.git ]]; then
 fi
 
 umask 022
+unset VARIANT EXTRA_CXXFLAGS
 export MAKEFLAGS=-j${JOBS:-$(nproc)}
 AWAY=$CLUSTER_ROOT/away
 mkdir "$AWAY"

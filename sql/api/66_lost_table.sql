@@ -4,14 +4,15 @@
 CREATE OR REPLACE FUNCTION purse.lost_table() RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  -- Shards have no snapshot in common, so the first credit can commit between two looks. Hence the third.
   IF NOT EXISTS (SELECT 1 FROM purse.entry) THEN
     IF EXISTS (SELECT 1 FROM purse.wallet w LEFT JOIN purse.pruned_total p USING (user_id, asset)
                WHERE w.version > coalesce(p.entries, 0)) THEN
-      RETURN 'purse.entry';
+      RETURN CASE WHEN NOT EXISTS (SELECT 1 FROM purse.entry) THEN 'purse.entry' END;
     END IF;
   ELSIF NOT EXISTS (SELECT 1 FROM purse.wallet) THEN
     IF EXISTS (SELECT 1 FROM purse.entry e WHERE e.kind IS NOT NULL) THEN
-      RETURN 'purse.wallet';
+      RETURN CASE WHEN NOT EXISTS (SELECT 1 FROM purse.wallet) THEN 'purse.wallet' END;
     END IF;
   END IF;
   RETURN NULL;

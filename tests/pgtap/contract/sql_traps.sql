@@ -44,9 +44,9 @@ SELECT is(history('8', '2127-12-31'), 'credit 5', 'a date as the fourth argument
 SET LOCAL timezone = 'Asia/Tokyo';
 CALL given($$SELECT credit_wallet(8, 5, 'date', expires_at => '2127-12-31')$$);
 CALL given($$SELECT credit_wallet(9, 5, 'zoned', expires_at => '2128-01-01 00:00 Europe/London')$$);
-SELECT is((SELECT expires_at FROM purse.credits WHERE user_id = '8' AND asset = 'points'), '2127-12-30 15:00Z',
-          'a date expires at the start of that day in the session''s zone');
-SELECT is((SELECT expires_at FROM purse.credits WHERE user_id = '9' AND asset = 'points'), '2128-01-01 00:00Z',
-          'a time with a zone does not depend on the session');
+SELECT expires_at FROM purse.credits WHERE user_id = '8' AND asset = 'points' \gset
+SELECT is(:'expires_at'::timestamptz, '2127-12-30 15:00Z', 'a date expires at the start of that day in the session''s zone');
+SELECT expires_at FROM purse.credits WHERE user_id = '9' AND asset = 'points' \gset
+SELECT is(:'expires_at'::timestamptz, '2128-01-01 00:00Z', 'a time with a zone does not depend on the session');
 
 \ir ../lib/finish.sql

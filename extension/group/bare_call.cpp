@@ -1,9 +1,9 @@
 #include "group/bare_call.h"
 
+#include "server/expressions.h"
+
 extern "C" {
-#include "access/transam.h"
 #include "libpq/libpq.h"
-#include "nodes/nodeFuncs.h"
 #include "replication/origin.h"
 #include "storage/proc.h"
 #include "tcop/pquery.h"
@@ -13,20 +13,6 @@ extern "C" {
 
 namespace purse::pg {
 namespace {
-
-bool is_users_function(Oid function, void* /*unused*/) { return function >= FirstNormalObjectId; }
-
-// A user's function could leave something behind that fails or waits at the commit.
-bool calls_users_function(Node* node, void* /*unused*/) {
-  if (node == nullptr) return false;
-#if PG_VERSION_NUM >= 160000
-  const auto walker = calls_users_function;
-#else
-  const auto walker = reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(calls_users_function));
-#endif
-  return check_functions_in_node(node, is_users_function, nullptr) ||
-         expression_tree_walker(node, walker, nullptr);
-}
 
 // SELECT call, or SELECT columns FROM call.
 bool only_calls(const PlannedStmt& statement, const Node* call) {
@@ -99,7 +85,8 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
 
 void watch_bare_calls() { RegisterXactCallback(on_transaction_event, nullptr); }
 
-// Only a client's own statement runs in the portal without a name.
+// Only a client's own statement runs in the portal without a name. A user's function among the arguments
+// could leave something behind that fails or waits at the commit.
 bool is_bare_call(FunctionCallInfo fcinfo) {
   const PortalData* portal = ActivePortal;
   Node* call = fcinfo->flinfo->fn_expr;
@@ -109,7 +96,7 @@ bool is_bare_call(FunctionCallInfo fcinfo) {
   if (IsolationUsesXactSnapshot() || TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
   if (has_transaction_timeout() || replorigin_session_origin != InvalidRepOriginId) return false;
   return only_calls(*portal->queryDesc->plannedstmt, call) && IsA(call, FuncExpr) &&
-         !calls_users_function(reinterpret_cast<Node*>(castNode(FuncExpr, call)->args), nullptr) &&
+         !calls_users_function(reinterpret_cast<Node*>(castNode(FuncExpr, call)->args)) &&
          is_whole_transaction(*portal);
 }
 

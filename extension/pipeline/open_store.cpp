@@ -12,9 +12,7 @@ Store& open_store(Access access, std::string_view user_id) {
   const Catalog& catalog = lock_tables(access == Access::write ? RowExclusiveLock : AccessShareLock);
   if (access == Access::write) require_whole_books(catalog, user_id);
   // The default of a DBA's column may write, or depend on who calls.
-  const auto is_widened = [](const Descriptor* table) { return table->foreign_column() != nullptr; };
-  if (!catalog.allows_direct_access() || std::any_of(kTables.begin(), kTables.end(), is_widened))
-    note_foreign_writes();
+  if (!catalog.allows_direct_access() || catalog.has_foreign_column) note_foreign_writes();
   if (catalog.allows_direct_access()) return open_direct_store(catalog);
   if (!catalog.sharded) return make<SqlStore>(catalog);
   forbid_late_flush();

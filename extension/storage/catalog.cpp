@@ -1,5 +1,7 @@
 #include "storage/catalog.h"
 
+#include "storage/table_parts.h"
+
 extern "C" {
 #include "catalog/namespace.h"
 #include "commands/extension.h"
@@ -20,121 +22,108 @@ void on_table_change(Datum /*unused*/, Oid changed) {
   if (changed == InvalidOid || std::any_of(kTables.begin(), kTables.end(), is_it)) ++changes;
 }
 
-Value oid_value(const Descriptor& table) { return {OIDOID, ObjectIdGetDatum(table.oid()), false}; }
-
-Value all_tables() {
-  std::array<Datum, kTables.size()> oids{};
-  std::transform(kTables.begin(), kTables.end(), oids.begin(),
-                 [](const Descriptor* t) { return oid_value(*t).datum; });
-  return array_value(OIDOID, oids.data(), oids.size());
-}
-
 bool is_sharded() {
   static Statement distributed{"SELECT 1 FROM pg_dist_partition WHERE logicalrelid::oid = $1"};
-  return OidIsValid(get_extension_oid("citus", true)) &&
-         run(distributed, {oid_value(WalletTable::table)}, Sees::latest).count > 0;
+  const Value wallet{OIDOID, ObjectIdGetDatum(WalletTable::table.oid()), false};
+  return OidIsValid(get_extension_oid("citus", true)) && run(distributed, {wallet}, Sees::latest).count > 0;
 }
 
-bool allows_on_conflict() {
-  static Statement obstacles{
-      "SELECT 1 FROM pg_rewrite WHERE ev_class IN ($1, $2)"
-      " UNION ALL SELECT 1 FROM pg_index WHERE indrelid = $1 AND NOT indimmediate"};
-  return run(obstacles, {oid_value(WalletTable::table), oid_value(EntryTable::table)}, Sees::latest).count ==
-         0;
+bool any_index(const TableParts& parts, bool IndexPart::*quality) {
+  return std::any_of(parts.indexes.begin(), parts.indexes.end(),
+                     [&](const IndexPart& index) { return index.*quality; });
 }
 
-bool has_index_expressions() {
-  static Statement find{
-      "SELECT 1 FROM pg_index WHERE indrelid IN ($1, $2)"
-      " AND (indexprs IS NOT NULL OR pg_get_expr(indpred, indrelid) !~ '^[(][a-z_]+ IS NOT NULL[)]$')"};
-  return run(find, {oid_value(WalletTable::table), oid_value(EntryTable::table)}, Sees::latest).count > 0;
-}
-
-// An index's definition from its method on, without storage parameters: "btree (user_id, asset)".
-#define INDEX_SHAPE \
-  "replace(split_part(split_part(pg_get_indexdef(indexrelid), ' USING ', -1), ' WITH (', 1), '\"', '')"
-
-// The table's valid, immediate unique index of one of these shapes; the first if it has both. Without one, a
-// wallet could be opened or a key spent twice.
-Oid require_key(const Descriptor& table, const char* shape, const char* other_shape) {
-  static Statement find{"SELECT indexrelid FROM (SELECT *, " INDEX_SHAPE
-                        " AS shape FROM pg_index WHERE indrelid = $1) i"
-                        " WHERE indisunique AND indimmediate AND indisvalid"
-                        " AND (starts_with(shape, $2) OR starts_with(shape, $3)) AND indpred IS NULL"
-                        " ORDER BY shape = $2 DESC"};
-  const Result found =
-      run(find, {oid_value(table), text_value(shape), text_value(other_shape)}, Sees::latest);
-  if (found.count > 0) return DatumGetObjectId(found.values[0]);
+// The table's valid index with one of these keys; the first if it has both. Without one, a wallet could be
+// opened or a key spent twice.
+Oid require_key(const Descriptor& table, const TableParts& parts, const char* key, const char* other_key) {
+  Oid found = InvalidOid;
+  for (const IndexPart& index : parts.indexes) {
+    if (index.valid && index.is_just(key)) return index.oid;
+    if (index.valid && (index.key == key || index.key == other_key)) found = index.oid;
+  }
+  if (OidIsValid(found)) return found;
   ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
           errmsg("purse.%s has lost its unique index", table.name()),
-          errdetail("It needs one that is valid and not deferrable, USING %s.", shape));
+          errdetail("It needs one that is valid and not deferrable, USING btree (%s).", key));
   pg_unreachable();
 }
 
-Oid shipped_key_of(const Descriptor* table) {
-  static Statement find{
-      "SELECT indexrelid FROM pg_index WHERE indrelid = $1 AND indisprimary AND " INDEX_SHAPE
-      " = $2 AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = $1 AND (indisexclusion OR NOT "
-      "indimmediate))"};
-  const bool has_all = table->existing() == (uint64{1} << table->columns().count) - 1;
-  if (!has_all || table->foreign_column() != nullptr) return InvalidOid;
-  const Result found =
-      run(find, {oid_value(*table), text_value(table->expand("btree ({key_names})"))}, Sees::latest);
-  return found.count == 0 ? InvalidOid : DatumGetObjectId(found.values[0]);
+Oid shipped_key_of(const Descriptor& table, const TableParts& parts) {
+  const bool has_all = table.existing() == (uint64{1} << table.columns().count) - 1;
+  if (!has_all || table.foreign_column() != nullptr) return InvalidOid;
+  if (any_index(parts, &IndexPart::excludes) || any_index(parts, &IndexPart::deferrable)) return InvalidOid;
+  for (const IndexPart& index : parts.indexes) {
+    if (index.primary && index.is_just(table.expand("{key_names}"))) return index.oid;
+  }
+  return InvalidOid;
+}
+
+const char* named(const char* what, const char* name) {
+  return psprintf("%s %s", what, quote_identifier(name));
+}
+
+bool is_shipped(const Descriptor& table, const IndexPart& index) {
+  if (&table == &WalletTable::table) return index.is_just("user_id, asset");
+  return index.is_just("id, user_id") || index.is_just("user_id, asset, version") ||
+         index.is_just("idem_key");
 }
 
 // Direct access does what the executor would only for purse.wallet and purse.entry as we ship them, with any
 // index that refuses no row. On the other tables, a rule or trigger could write what the late flush must not.
-// Bits 4, 8 and 16 of tgtype are INSERT, DELETE and UPDATE; the verbs only insert into purse.entry.
-const char* what_needs_sql() {
-  static Statement unknown{
-      "SELECT format('purse.%I has %s', relname, what) FROM pg_class c, LATERAL ("
-      "  SELECT format('the rule %I', rulename) FROM pg_rewrite WHERE ev_class = c.oid"
-      "  UNION ALL SELECT format('the trigger %I', tgname) FROM pg_trigger"
-      "   WHERE tgrelid = c.oid AND tgtype & CASE c.oid WHEN $3 THEN 4 ELSE 28 END <> 0"
-      "  UNION ALL SELECT 'a parent or a child' FROM pg_inherits WHERE c.oid IN (inhrelid, inhparent)"
-      "  UNION ALL SELECT 'row security' WHERE relrowsecurity"
-      "  UNION ALL SELECT 'another kind of storage'"
-      "   WHERE relkind <> 'r' OR relam <> (SELECT oid FROM pg_am WHERE amname = 'heap')"
-      "  UNION ALL SELECT format('the constraint %I', conname) FROM pg_constraint"
-      "   WHERE conrelid = c.oid AND c.oid IN ($2, $3) AND contype NOT IN ('p', 'u', 'n', 't')"
-      "   AND NOT (c.oid = $2 AND contype = 'c' AND replace(pg_get_expr(conbin, conrelid), '\"', '') IN ("
-      "    '((0 <= held) AND (held <= balance))',"
-      "    '((0 <= held) AND (held <= (balance + COALESCE(purse_shortfall, (0)::bigint))))'))"
-      "  UNION ALL SELECT format('another default for %I', attname)"
-      "   FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"
-      "   WHERE attrelid = c.oid AND c.oid = $2 AND pg_get_expr(adbin, adrelid) NOT IN ('0', 'false')"
-      "  UNION ALL SELECT format('the unique index %s', indexrelid::regclass) FROM pg_index"
-      "   WHERE indrelid = c.oid AND c.oid IN ($2, $3) AND indisunique"
-      "   AND NOT (indimmediate AND indpred IS NULL AND " INDEX_SHAPE
-      " = ANY (CASE c.oid WHEN $2"
-      "    THEN ARRAY['btree (user_id, asset)']"
-      "    ELSE ARRAY['btree (id, user_id)', 'btree (user_id, asset, version)', 'btree (idem_key)'] END))"
-      ") AS found (what) WHERE c.oid = ANY ($1) LIMIT 1"};
-  if (catalog.sharded) return "the tables are sharded";
-  for (const Descriptor* table : {&WalletTable::table, &EntryTable::table}) {
-    const char* column = table->foreign_column();
-    if (column != nullptr)
-      return psprintf("purse.%s has the column %s", table->name(), quote_identifier(column));
+const char* what_needs_sql(const Descriptor& table, const TableParts& parts) {
+  const bool is_wallet = &table == &WalletTable::table;
+  const bool is_entry = &table == &EntryTable::table;  // which the verbs only insert into
+  if (parts.has_rules) return "a rule";
+  if (parts.insert_trigger != nullptr) return named("the trigger", parts.insert_trigger);
+  if (parts.other_trigger != nullptr && !is_entry) return named("the trigger", parts.other_trigger);
+  if (parts.has_relatives) return "a parent or a child";
+  if (parts.has_row_security) return "row security";
+  if (!parts.is_heap) return "another kind of storage";
+  if (!is_wallet && !is_entry) return nullptr;
+
+  if (table.foreign_column() != nullptr) return named("the column", table.foreign_column());
+  for (const auto& [name, sql] : parts.checks) {
+    if (sql != "((0 <= held) AND (held <= (balance + COALESCE(purse_shortfall, (0)::bigint))))" &&
+        sql != "((0 <= held) AND (held <= balance))") {
+      return named("the constraint", name);
+    }
   }
-  const Result found =
-      run(unknown, {all_tables(), oid_value(WalletTable::table), oid_value(EntryTable::table)}, Sees::latest);
-  return found.count == 0 ? "" : TextDatumGetCString(found.values[0]);
+  for (const auto& [column, sql] : parts.defaults) {
+    if (is_wallet && sql != "0" && sql != "false") return named("another default for", column);
+  }
+  for (const IndexPart& index : parts.indexes) {
+    if (index.excludes) return named("the constraint", get_rel_name(index.oid));
+    if (index.unique && !is_shipped(table, index)) return named("the unique index", get_rel_name(index.oid));
+  }
+  return nullptr;
 }
 
 void inspect() {
   const uint64 generation = changes;
   for (Descriptor* table : kTables) table->bind();
   catalog.entry_id = find_relation("entry_id");
-  catalog.wallet_key = require_key(WalletTable::table, "btree (user_id, asset)", "btree (asset, user_id)");
-  require_key(EntryTable::table, "btree (idem_key)", "btree (idem_key, user_id)");
-  std::transform(kTables.begin(), kTables.end(), catalog.shipped_keys.begin(), shipped_key_of);
   catalog.sharded = is_sharded();
-  catalog.allows_on_conflict = allows_on_conflict();
-  catalog.has_index_expressions = has_index_expressions();
-  const char* reason = what_needs_sql();
+  catalog.has_foreign_column = catalog.may_resolve_names = false;
+  const char* reason = catalog.sharded ? "the tables are sharded" : "";
+  std::array<const TableParts*, kTables.size()> parts{};
+  for (std::size_t i = 0; i < kTables.size(); ++i) {
+    const Descriptor& table = *kTables[i];
+    parts[i] = &make<TableParts>(table);
+    catalog.shipped_keys[i] = shipped_key_of(table, *parts[i]);
+    catalog.has_foreign_column |= table.foreign_column() != nullptr;
+    catalog.may_resolve_names |= parts[i]->may_resolve_names;
+    const char* what = what_needs_sql(table, *parts[i]);
+    if (what != nullptr && *reason == '\0') reason = psprintf("purse.%s has %s", table.name(), what);
+  }
   const int length = pg_mbcliplen(reason, static_cast<int>(strlen(reason)), catalog.needs_sql.size() - 1);
   strlcpy(catalog.needs_sql.data(), reason, length + 1);
+
+  const TableParts& wallet = *parts.at(place_of(WalletTable::table));
+  const TableParts& entry = *parts.at(place_of(EntryTable::table));
+  catalog.wallet_key = require_key(WalletTable::table, wallet, "user_id, asset", "asset, user_id");
+  catalog.entry_key = require_key(EntryTable::table, entry, "idem_key", "idem_key, user_id");
+  catalog.allows_on_conflict =
+      !wallet.has_rules && !entry.has_rules && !any_index(wallet, &IndexPart::deferrable);
   catalog.generation = generation;
 }
 

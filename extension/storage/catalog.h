@@ -12,8 +12,9 @@ namespace purse::pg {
 
 struct Catalog {
   Oid entry_id = InvalidOid;
-  // The unique index of purse.wallet on its key.
+  // The unique indexes of purse.wallet on its key, and of purse.entry on idem_key.
   Oid wallet_key = InvalidOid;
+  Oid entry_key = InvalidOid;
   // For each of kTables, its primary key if the table has just our columns and that key, and no constraint
   // that is checked later.
   std::array<Oid, kTables.size()> shipped_keys{};
@@ -21,16 +22,16 @@ struct Catalog {
   bool sharded = false;
   // INSERT ... ON CONFLICT refuses a table that has a rule, or a deferrable constraint on its target.
   bool allows_on_conflict = true;
-  // An index of a DBA's on purse.wallet or purse.entry may call functions.
-  bool has_index_expressions = false;
+  // A DBA's check or index on one of the tables could depend on search_path.
+  bool may_resolve_names = false;
+  // On any of the tables.
+  bool has_foreign_column = false;
   // Why only SQL will do; empty if the tables are as shipped, but for plain indexes.
   std::array<char, 160> needs_sql{};
   // Rises whenever a table may have changed, and with it the place of its rows.
   uint64 generation = 0;
 
-  Oid shipped_key(const Descriptor& table) const {
-    return shipped_keys.at(std::find(kTables.begin(), kTables.end(), &table) - kTables.begin());
-  }
+  Oid shipped_key(const Descriptor& table) const { return shipped_keys.at(place_of(table)); }
   bool allows_direct_access() const { return needs_sql[0] == '\0'; }
 };
 

@@ -40,7 +40,7 @@ class DirectStore final : public SqlStore {
       : SqlStore(catalog),
         wallets_(WalletTable::table),
         wallet_index_(index_open(catalog.wallet_key, AccessShareLock)) {
-    if (catalog.has_index_expressions) secure_expressions();
+    if (catalog.may_resolve_names) settings_level_ = secure_search_path();
   }
 
   std::size_t most_due() override { return 1500; }
@@ -146,21 +146,24 @@ class DirectStore final : public SqlStore {
   // page. None is needed: a spent key never changes, and the unique index guards a free one.
   void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override {
     DirectTable& table = entries();
+    Relation key_index = index_open(catalog_.entry_key, RowExclusiveLock);
     TupleTableSlot* slot = table_slot_create(table.relation(), nullptr);
     for (const Request& request : requests) {
       CHECK_FOR_INTERRUPTS();
       if (spent.count(request.key()) > 0) continue;
-      if (!table.find(key_index_, span_of(std::array{text_value(request.idem_key)}), SnapshotSelf, slot))
+      if (!table.find(key_index, span_of(std::array{text_value(request.idem_key)}), SnapshotSelf, slot))
         continue;
       require_in_snapshot(table, slot);
       spent.emplace(request.key(), spent_key_from(table.row_in(slot)));
       barrier.add(writer_of(slot));
     }
     ExecDropSingleTupleTableSlot(slot);
+    index_close(key_index, NoLock);
   }
 
   bool insert_entries(const Deque<Entry>& entries) override {
     DirectTable& table = this->entries();
+    table.open_indexes();
     const Vector<std::size_t>& order = claim_order(entries);
     auto** rows = static_cast<TupleTableSlot**>(palloc(entries.size() * sizeof(TupleTableSlot*)));
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -212,11 +215,6 @@ class DirectStore final : public SqlStore {
  private:
   static constexpr std::size_t kFirst = 0;
 
-  // A DBA's index or CHECK may call functions.
-  void secure_expressions() {
-    if (!settings_level_) settings_level_ = secure_search_path();
-  }
-
   std::optional<Result> select_directly(const Descriptor& from, const Value* key) {
     SideTable* table = SideTable::open(catalog_, from, AccessShareLock);
     if (table == nullptr) return std::nullopt;
@@ -226,19 +224,11 @@ class DirectStore final : public SqlStore {
   }
 
   SideTable* open_to_write(const Descriptor& table) {
-    secure_expressions();
     return SideTable::open(catalog_, table, RowExclusiveLock);
   }
 
   DirectTable& entries() {
-    if (entries_ != nullptr) return *entries_;
-    entries_ = &make<DirectTable>(EntryTable::table);
-    entries_->open_indexes();
-    for (int i = 0; i < entries_->index_count(); ++i) {
-      Relation index = entries_->index(i);
-      if (is_key_index(index) && index->rd_index->indisvalid) key_index_ = index;
-    }
-    if (key_index_ == nullptr) elog(ERROR, "the index on purse.entry's keys has gone");
+    if (entries_ == nullptr) entries_ = &make<DirectTable>(EntryTable::table);
     return *entries_;
   }
 
@@ -297,7 +287,6 @@ class DirectStore final : public SqlStore {
   DirectTable wallets_;
   Relation wallet_index_;
   DirectTable* entries_ = nullptr;
-  Relation key_index_ = nullptr;
 };
 
 }  // namespace

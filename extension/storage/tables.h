@@ -145,4 +145,8 @@ inline constexpr std::array kTables{
     &LaterCreditTable::table, &CreditRecordTable::table, &ConsumerTable::table, &EventTable::table};
 // clang-format on
 
+inline std::size_t place_of(const Descriptor& table) {
+  return std::find(kTables.begin(), kTables.end(), &table) - kTables.begin();
+}
+
 }  // namespace purse::pg

@@ -1,9 +1,10 @@
 -- The verbs, and the other functions that go through extension/pipeline/execute.cpp or lock a wallet.
 -- None is STRICT: a NULL must be refused by name or mean the default, never skip the call.
 -- Their comments are in sql/api/49_verb_comments.sql.
+--
+-- The verbs that run most often have no SET clause, for which PostgreSQL 15 walks all its settings several times a
+-- call. The C code sets search_path itself before it runs any SQL or expression; see extension/server/sql.h.
 
--- Alone without a SET clause, which on PostgreSQL 15 makes the server walk all its settings three times for an order
--- that waits. The C code sets search_path itself before it runs any SQL or expression; see extension/server/sql.h.
 CREATE OR REPLACE FUNCTION @extschema@.place_order(
   user_id anycompatible, amount bigint, idem_key text, body_hash text, asset text DEFAULT 'points',
   details jsonb DEFAULT NULL, order_ref text DEFAULT NULL, expected_version bigint DEFAULT NULL)
@@ -31,12 +32,12 @@ CREATE OR REPLACE FUNCTION @extschema@.hold_order(
   user_id anycompatible, amount bigint, idem_key text, body_hash text, ttl interval DEFAULT '15 minutes',
   asset text DEFAULT 'points', details jsonb DEFAULT NULL, order_ref text DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_hold_order'
-LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+LANGUAGE c SECURITY DEFINER;
 
 CREATE OR REPLACE FUNCTION @extschema@.capture_order(
   user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_capture_order'
-LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+LANGUAGE c SECURITY DEFINER;
 
 CREATE OR REPLACE FUNCTION @extschema@.void_order(user_id anycompatible, order_id bigint, idem_key text)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_void_order'
@@ -64,7 +65,7 @@ LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
 CREATE OR REPLACE FUNCTION @extschema@.finish_order(
   user_id anycompatible, order_id bigint, amount bigint, idem_key text, details jsonb DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_finish_order'
-LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+LANGUAGE c SECURITY DEFINER;
 
 CREATE OR REPLACE FUNCTION @extschema@.pay_order(
   user_id anycompatible, to_user_ids anycompatiblearray, amounts bigint[], idem_key text, body_hash text,

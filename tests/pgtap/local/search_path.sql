@@ -97,6 +97,11 @@ SELECT is(pg_temp.order_among_shadows('checked'), 'ok', 'a DBA''s CHECK runs und
 ALTER TABLE purse.wallet DROP CONSTRAINT named;
 CREATE INDEX named ON purse.entry (is_named(user_id));
 SELECT is(pg_temp.order_among_shadows('indexed'), 'ok', 'as does a DBA''s index expression');
+DROP INDEX purse.named;
+CREATE FUNCTION pg_temp.hold_among_shadows(key text) RETURNS purse.status
+LANGUAGE sql SET search_path = shadow, pg_catalog AS $$SELECT status FROM public.hold_order('ann', 1, key, 'h')$$;
+ALTER TABLE purse.order_state ADD CONSTRAINT named CHECK (is_named(user_id));
+SELECT is(pg_temp.hold_among_shadows('held'), 'ok', 'and a CHECK on a table beside the wallet');
 
 -- A cast is the caller's code too, and must never run with the definer's rights.
 SET LOCAL ROLE purse_test_admin;

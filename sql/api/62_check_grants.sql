@@ -26,7 +26,8 @@ BEGIN
            coalesce(r.expired, 0) AS expired, r.amount, r.pending, r.amount - r.revoked AS unrevoked,
            r.pending > 0 OR s.id IS NULL AS unstarted,
            coalesce(s.kept, 0) + r.pending + r.expired AS accounted,
-           r.serial > 0 AND r.starts_at >= (SELECT j.since FROM purse.whole_journal j) AS whole
+           r.serial > 0 AND (r.starts_at >= (SELECT j.since FROM purse.whole_journal j)
+                             OR r.id = ANY ((SELECT j.older_ids FROM purse.whole_journal j)::bigint[])) AS whole
     FROM purse.credit_record r
     FULL JOIN summed s ON s.user_id = r.user_id AND s.asset = r.asset AND s.id = r.id AND s.serial = r.serial),
   wrong AS MATERIALIZED (
@@ -53,7 +54,8 @@ BEGIN
   WITH compared AS NOT MATERIALIZED (
     SELECT coalesce(r.user_id, j.user_id) AS user_id, coalesce(r.asset, j.asset) AS asset, coalesce(r.id, j.id) AS id,
            coalesce(j.taken, 0) AS taken, coalesce(r.revoked, 0) AS revoked, r.clawed, r.amount,
-           coalesce(r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k) AS whole
+           coalesce(r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k)
+             OR r.id = ANY ((SELECT k.older_ids FROM purse.whole_journal k)::bigint[]) AS whole
     FROM purse.credit_record r
     FULL JOIN (
       SELECT e.user_id, e.asset, e.purse_credit_id AS id, sum(e.receipt_amount) AS taken

@@ -78,7 +78,9 @@ BEGIN
            CASE e.kind WHEN 'transfer_out' THEN -e.delta::numeric ELSE 0 END AS sent,
            CASE e.kind WHEN 'transfer_out' THEN 0 ELSE e.delta END AS received
     FROM purse.entry e
-    WHERE e.kind IN ('transfer_out', 'transfer_in') AND e.created_at >= (SELECT j.since FROM purse.whole_journal j)) h
+    WHERE e.kind IN ('transfer_out', 'transfer_in')
+      AND (e.created_at >= (SELECT j.since FROM purse.whole_journal j)
+           OR coalesce(e.source_id, e.id) = ANY ((SELECT j.older_ids FROM purse.whole_journal j)::bigint[]))) h
   GROUP BY h.transfer_id, h.sender, h.recipient, h.asset
   HAVING sum(h.sent) <> sum(h.received);
 END $$;
@@ -99,7 +101,9 @@ BEGIN
     CROSS JOIN unnest(e.user_id || e.purse_payees,
                       (SELECT coalesce(-sum(n), 0) FROM unnest(e.purse_parts) AS n) || e.purse_parts::numeric[],
                       ARRAY[e.delta]) AS side (user_id, part, delta)
-    WHERE e.kind IN ('payment', 'payment_refund') AND e.created_at >= (SELECT j.since FROM purse.whole_journal j)) h
+    WHERE e.kind IN ('payment', 'payment_refund')
+      AND (e.created_at >= (SELECT j.since FROM purse.whole_journal j)
+           OR coalesce(e.source_id, e.id) = ANY ((SELECT j.older_ids FROM purse.whole_journal j)::bigint[]))) h
   GROUP BY h.kind, h.payer_entry, h.payer, h.user_id, h.asset
   HAVING sum(h.expected) <> sum(h.actual);
 END $$;

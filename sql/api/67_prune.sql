@@ -20,19 +20,33 @@ COMMENT ON FUNCTION purse.check_cut IS 'Internal: raises an error for a time tha
 CREATE OR REPLACE FUNCTION purse.begin_prune(before timestamptz) RETURNS text[]
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  -- The problems that only a whole history shows. The cut would hide them from the next prune.
+  of_history constant text := '^(?:grant|unstarted|expired|revoked|transfer|payment|payment_refund): [a-z]+ ([0-9]+)$';
   wallet record;
   damaged text[] := '{}'::text[];
+  ids bigint[] := '{}'::bigint[];
 BEGIN
   PERFORM purse.check_cut(before);
-  FOR wallet IN SELECT DISTINCT r.user_id, r.asset FROM purse.reconcile() r LOOP
+  FOR wallet IN
+    SELECT r.user_id, r.asset, array_remove(array_agg(substring(r.problem FROM of_history)::bigint), NULL) AS ids
+    FROM purse.reconcile() r GROUP BY r.user_id, r.asset
+  LOOP
     RAISE WARNING USING
       MESSAGE = format('the wallet of user %s in %s does not reconcile, and is not pruned',
                        to_json(wallet.user_id), to_json(wallet.asset)),
       HINT = 'See purse.reconcile().';
     damaged := damaged || ROW(wallet.user_id, wallet.asset)::text;
+    ids := ids || wallet.ids;
   END LOOP;
-  INSERT INTO purse.pruning AS p (cut) VALUES (before)
-  ON CONFLICT (only_row) DO UPDATE SET cut = greatest(p.cut, excluded.cut);
+  IF cardinality(ids) > 0 THEN
+    FOR wallet IN
+      SELECT DISTINCT e.user_id, e.asset FROM purse.entry e WHERE e.counterparty IS NOT NULL AND e.source_id = ANY (ids)
+    LOOP
+      damaged := damaged || ROW(wallet.user_id, wallet.asset)::text; -- the other side of a transfer or payment
+    END LOOP;
+  END IF;
+  INSERT INTO purse.pruning AS p (cut, damaged_ids) VALUES (before, ids)
+  ON CONFLICT (only_row) DO UPDATE SET cut = greatest(p.cut, excluded.cut), damaged_ids = excluded.damaged_ids;
   RETURN damaged;
 END $$;
 COMMENT ON FUNCTION purse.begin_prune IS 'Internal: publishes the cut, and returns the wallets to pass over.';

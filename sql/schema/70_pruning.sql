@@ -4,6 +4,7 @@ CREATE TABLE purse.pruning (
   cut timestamptz NOT NULL,
   deleting boolean NOT NULL DEFAULT false,
   last_ids bigint[] NOT NULL DEFAULT '{}',
+  damaged_ids bigint[] NOT NULL DEFAULT '{}',
   only_row boolean PRIMARY KEY DEFAULT true CONSTRAINT pruning_has_one_row CHECK (only_row)
 );
 COMMENT ON TABLE purse.pruning IS 'Internal: one row once purse.prune has begun. It commits before any entry goes.';
@@ -12,6 +13,8 @@ COMMENT ON COLUMN purse.pruning.deleting IS
   'Lets a DELETE past the journal''s guard. A step of purse.prune sets and clears it, so no other transaction sees it set.';
 COMMENT ON COLUMN purse.pruning.last_ids IS
   'The highest pruned id in each range of 2^48, so that a sequence that is set from the rows gives out none again.';
+COMMENT ON COLUMN purse.pruning.damaged_ids IS
+  'The credits, transfers and payments that disagreed with their entries when the last prune began. It left those entries.';
 COMMENT ON COLUMN purse.pruning.only_row IS 'Always true.';
 
 CREATE TABLE purse.pruned_total (

@@ -95,5 +95,33 @@ SELECT throws_ok($$SELECT revoke_credit('older', 900012, 9, 'midway')$$, '55000'
 CALL purse.prune('2001-02-10');
 SELECT is(status(revoke_credit('older', 900012, 9, 'midway')), 'unknown_credit', 'and is unknown once the prune has ended');
 
+-- Damage that only a whole history shows: to a grant, and to a transfer whose wallets each add up.
+CALL given($$
+  SELECT grant_credit('left', 100, 'skewed', priority => 1);
+  SELECT revoke_credit('left', id_of('skewed'), 10, 'skewed-revoke');
+  SELECT credit_wallet('sender', 5, 'sender');
+  SELECT purse.open_wallet('recipient')$$);
+CALL given($$
+  UPDATE purse.credit_record SET revoked = 9, expired = 1 WHERE user_id = 'left' AND priority = 1;
+  UPDATE purse.wallet SET balance = 0, version = 2 WHERE user_id = 'sender';
+  UPDATE purse.wallet SET balance = 4, version = 1 WHERE user_id = 'recipient'$$);
+CALL given(format($$
+  INSERT INTO purse.entry (id, user_id, asset, version, created_at, kind, delta, balance, counterparty, source_id)
+  VALUES (900021, 'sender', 'points', 2, %1$L, 'transfer_out', -5, 0, 'recipient', NULL),
+         (900022, 'recipient', 'points', 1, %1$L, 'transfer_in', 4, 4, 'sender', 900021)$$, purse.now()));
+CALL given($$SELECT purse.advance_clock('100 days')$$);
+CALL purse.prune(in_days(-90));
+CALL purse.prune(in_days(-90));
+SELECT is(rows_of($$SELECT split_part(problem, ':', 1), expected, actual FROM purse.reconcile() ORDER BY 1$$),
+          '{"(expired,0,1)","(revoked,10,9)","(transfer,5,4)"}', 'damage from before the cut is reported after two prunes');
+CALL given($$UPDATE purse.credit_record SET revoked = 10, expired = 0 WHERE user_id = 'left' AND priority = 1$$);
+CALL given($$UPDATE purse.wallet SET balance = 5 WHERE user_id = 'recipient'$$);
+CALL given($$ALTER TABLE purse.entry DISABLE TRIGGER append_only$$);
+CALL given($$UPDATE purse.entry SET delta = 5, balance = 5 WHERE id = 900022$$);
+CALL given($$ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER append_only$$);
+CALL purse.prune(in_days(-90));
+SELECT is_empty($$SELECT problem FROM purse.reconcile() UNION ALL SELECT kind FROM purse.journal WHERE user_id = 'recipient'$$,
+                'once mended, it is pruned like the rest');
+
 BEGIN;
 \ir ../lib/finish.sql

@@ -87,6 +87,14 @@ void read_payees(FunctionCallInfo fcinfo, int position, Request& request) {
   request.amount = sum;
 }
 
+// Once glibc has seen a block freed, it keeps twice that much for reuse; see M_MMAP_THRESHOLD in mallopt(3).
+// Otherwise each batch would fault its memory in anew, while it holds its wallets.
+void keep_memory_between_batches(int orders) {
+  constexpr std::size_t kBytesForEach = 4096;
+  constexpr int kMostOrders = 2000;
+  pfree(palloc(std::min(orders, kMostOrders) * kBytesForEach));
+}
+
 const void* adjustment_details(const Argument& reason) {
   static Statement build{"SELECT jsonb_build_object('reason', $1, 'role', $2)"};
   require_not_null(reason);
@@ -118,6 +126,7 @@ PURSE_FUNCTION(place_orders) {
   const Array refs(argument(fcinfo, 6, "order_refs"), users);
   const bool all_or_nothing = !PG_ARGISNULL(7) && PG_GETARG_BOOL(7);
   const Oid user_type = user_id_type(users.type(), "user_ids");
+  keep_memory_between_batches(users.length());
 
   auto& requests = make<Vector<Request>>(lend_memory());
   requests.resize(users.length());

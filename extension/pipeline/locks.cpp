@@ -57,6 +57,7 @@ class CallLocker {
     row_lock_ = count <= Queues::kForOneCall && store_.can_glance() ? RowLock::later : RowLock::undoably;
     std::size_t first = 0;
     std::size_t come = 0;  // how far round the circle
+    bool located = false;
     Patience patience = 0;
     Patience next_patience = kFirstPatience;
     for (;;) {
@@ -66,6 +67,7 @@ class CallLocker {
         return;
       holdings.queues = queues;
       if (!batch_ && wallets_[at_]->state == State::busy) return;
+      if (batch_ && !std::exchange(located, true)) locate_all();
 
       const bool starts_anew = std::exchange(patience, 0) > 0 || row_lock_ != row_lock;
       come = starts_anew ? 0 : come + (at_ + count - first) % count;
@@ -74,6 +76,14 @@ class CallLocker {
       come = first = 0;
       patience = std::min(next_patience, tenth_of_lock_wait());
       next_patience = patience * kPatienceGrowth;
+    }
+  }
+
+  // While we have to wait anyway, and not while others wait for us.
+  void locate_all() {
+    for (LockedWallet* wallet : wallets_) {
+      CHECK_FOR_INTERRUPTS();
+      store_.locate(wallet->key, wallet->stored);
     }
   }
 

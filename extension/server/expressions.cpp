@@ -3,6 +3,7 @@
 extern "C" {
 #include "access/transam.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 }
 
 namespace purse::pg {
@@ -24,6 +25,10 @@ bool calls_users_function(Node* expression) {
   return IsA(expression, CoerceToDomain) ||  // its checks may
          check_functions_in_node(expression, is_users_function, nullptr) ||
          expression_tree_walker(expression, walker, nullptr);
+}
+
+bool may_resolve_names(Node* expression) {
+  return calls_users_function(expression) || contain_mutable_functions(expression);
 }
 
 }  // namespace purse::pg

@@ -1,5 +1,6 @@
 #include "storage/catalog.h"
 
+#include "storage/row_shape.h"
 #include "storage/table_parts.h"
 
 extern "C" {
@@ -100,6 +101,7 @@ const char* what_needs_sql(const Descriptor& table, const TableParts& parts) {
 
 void inspect() {
   const uint64 generation = changes;
+  forget_shapes();
   for (Descriptor* table : kTables) table->bind();
   catalog.entry_id = find_relation("entry_id");
   catalog.sharded = is_sharded();

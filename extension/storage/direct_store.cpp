@@ -48,7 +48,8 @@ class DirectStore final : public SqlStore {
   Found read_wallet(const WalletKey& key, Lock lock, StoredWallet& wallet) override {
     TupleTableSlot* slot = table_slot_create(wallets_.relation(), nullptr);
     Snapshot snapshot = RegisterSnapshot(lock == Lock::none ? GetTransactionSnapshot() : GetLatestSnapshot());
-    Found found = find_wallet(key, snapshot, slot) ? Found::yes : Found::no;
+    const bool seen_before = ItemPointerIsValid(&wallet.place) && is_at(wallet.place, key, snapshot, slot);
+    Found found = seen_before || find_wallet(key, snapshot, slot) ? Found::yes : Found::no;
     if (found == Found::yes && lock != Lock::none) found = lock_row(snapshot, slot, lock);
     if (found == Found::yes)
       wallet = {wallet_from(wallets_.row_in(slot), key), writer_of(slot), slot->tts_tid};
@@ -68,11 +69,13 @@ class DirectStore final : public SqlStore {
     return free;
   }
 
+  void locate(const WalletKey& key, StoredWallet& wallet) override { read_wallet(key, Lock::none, wallet); }
+
   bool open_if_free(const WalletKey& key) override {
     WalletRow empty;
     empty.key = key;
     wallets_.open_indexes();
-    TupleTableSlot* row = wallets_.new_row(wallet_values(empty).data(), true);
+    TupleTableSlot* row = wallets_.new_row(wallet_values(empty).data());
     const bool opened = wallets_.insert_if_free(row, [](Relation /*index*/) { return true; });
     ExecDropSingleTupleTableSlot(row);
     CommandCounterIncrement();
@@ -82,8 +85,7 @@ class DirectStore final : public SqlStore {
   void write_settings(const StoredWallet& wallet) override { write_wallet_row(wallet, wallet.row); }
 
   void write_wallet_row(const StoredWallet& before, const WalletRow& after) override {
-    const WalletTable::Values values = wallet_values(after);
-    TupleTableSlot* row = wallets_.new_row(values.data(), 0 <= after.held && after.held <= after.balance);
+    TupleTableSlot* row = wallets_.new_row(wallet_values(after).data());
     // The uniqueness check would walk all our dead versions too, and our own row has no rival to find.
     const bool again = TransactionIdIsCurrentTransactionId(before.writer);
     wallets_.update(before.place, row, again ? UNIQUE_CHECK_NO : UNIQUE_CHECK_YES);
@@ -166,10 +168,7 @@ class DirectStore final : public SqlStore {
     table.open_indexes();
     const Vector<std::size_t>& order = claim_order(entries);
     auto** rows = static_cast<TupleTableSlot**>(palloc(entries.size() * sizeof(TupleTableSlot*)));
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      const EntryTable::Values values = entry_values(entries[i]);
-      rows[i] = table.new_row(values.data(), true);
-    }
+    for (std::size_t i = 0; i < entries.size(); ++i) rows[i] = table.new_row(entry_values(entries[i]).data());
     const std::size_t count = entries.size();
     const bool one_key = count_keys(entries) <= 1;  // it sorts first
     if (one_key && table.insert_if_free(rows[order[0]], is_key_index)) {
@@ -232,15 +231,19 @@ class DirectStore final : public SqlStore {
     return *entries_;
   }
 
+  bool is_at(ItemPointerData place, const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
+    if (!table_tuple_fetch_row_version(wallets_.relation(), &place, snapshot, slot)) return false;
+    const Row row = wallets_.row_in(slot);
+    return WalletKey{row.text(WalletTable::user_id), row.text(WalletTable::asset)} == key;
+  }
+
   bool find_wallet(const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
     if (const Places* places = recall_version(key, catalog_.generation)) {
       for (ItemPointerData place : *places) {
         // A rollback to a savepoint may have given up our lock on the table, and a vacuum may have shortened
         // it.
         if (ItemPointerGetBlockNumber(&place) >= RelationGetNumberOfBlocks(wallets_.relation())) continue;
-        if (!table_tuple_fetch_row_version(wallets_.relation(), &place, snapshot, slot)) continue;
-        const Row row = wallets_.row_in(slot);
-        if (WalletKey{row.text(WalletTable::user_id), row.text(WalletTable::asset)} == key) return true;
+        if (is_at(place, key, snapshot, slot)) return true;
       }
     }
     return wallets_.find(wallet_index_, span_of(std::array{text_value(key.user_id), text_value(key.asset)}),

@@ -1,5 +1,6 @@
 #include "storage/direct_table.h"
 
+#include "storage/row_shape.h"
 #include "storage/time_index.h"
 
 extern "C" {
@@ -17,13 +18,6 @@ namespace purse::pg {
 
 namespace {
 
-bool lacks_a_value(TupleDesc description, const TupleTableSlot* row) {
-  for (int i = 0; i < description->natts; ++i) {
-    if (row->tts_isnull[i] && TupleDescAttr(description, i)->attnotnull) return true;
-  }
-  return false;
-}
-
 // The column of a predicate that is just "column IS NOT NULL", or 0. Ours are, and so need no executor.
 AttrNumber required_column(const List* predicate) {
   if (list_length(predicate) != 1 || !IsA(linitial(predicate), NullTest)) return 0;
@@ -38,10 +32,8 @@ DirectTable::DirectTable(const Descriptor& table)
     : table_(table), relation_(table_open(table.oid(), NoLock)) {}
 
 void DirectTable::close() {
-  if (executor_ != nullptr) {
-    ExecCloseIndices(result_);
-    FreeExecutorState(executor_);
-  }
+  if (result_ != nullptr) ExecCloseIndices(result_);
+  if (executor_ != nullptr) FreeExecutorState(executor_);
   table_close(relation_, NoLock);
 }
 
@@ -65,22 +57,26 @@ bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, Tu
   return found;
 }
 
-void DirectTable::prepare_to_write() {
-  if (executor_ != nullptr) return;
-  executor_ = CreateExecutorState();
+ResultRelInfo* DirectTable::result() {
+  if (result_ != nullptr) return result_;
   result_ = makeNode(ResultRelInfo);
   InitResultRelInfo(result_, relation_, 0, nullptr, 0);
+  return result_;
+}
+
+EState* DirectTable::executor() {
+  if (executor_ == nullptr) executor_ = CreateExecutorState();
+  return executor_;
 }
 
 void DirectTable::open_indexes() {
-  prepare_to_write();
-  if (result_->ri_IndexRelationDescs == nullptr) ExecOpenIndices(result_, false);
+  if (result()->ri_IndexRelationDescs == nullptr) ExecOpenIndices(result_, false);
 }
 
-TupleTableSlot* DirectTable::new_row(const Value* values, bool meets_checks) {
-  if (description_ == nullptr) description_ = CreateTupleDescCopy(RelationGetDescr(relation_));
-  TupleTableSlot* row = MakeSingleTupleTableSlot(description_, &TTSOpsVirtual);
-  std::fill_n(row->tts_isnull, description_->natts, true);  // any further columns are dropped ones
+TupleTableSlot* DirectTable::new_row(const Value* values) {
+  const RowShape& shape = shape_of(table_, relation_);
+  TupleTableSlot* row = MakeSingleTupleTableSlot(shape.description, &TTSOpsVirtual);
+  std::fill_n(row->tts_isnull, shape.description->natts, true);  // any further columns are dropped ones
   for (std::size_t i = 0; i < table_.columns().count; ++i) {
     if (!table_.has(i)) continue;
     row->tts_values[table_.place(i)] = values[i].datum;
@@ -88,9 +84,7 @@ TupleTableSlot* DirectTable::new_row(const Value* values, bool meets_checks) {
   }
   ExecStoreVirtualTuple(row);
   row->tts_tableOid = RelationGetRelid(relation_);
-  if (meets_checks && !lacks_a_value(RelationGetDescr(relation_), row)) return row;
-  prepare_to_write();
-  if (RelationGetDescr(relation_)->constr != nullptr) ExecConstraints(result_, row, executor_);
+  if (!shape.surely_fits(row)) ExecConstraints(result(), row, executor());
   return row;
 }
 
@@ -100,7 +94,7 @@ bool DirectTable::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck chec
   const AttrNumber required = required_column(info->ii_Predicate);
   if (required > 0 && slot_attisnull(row, required)) return true;
   if ((info->ii_Predicate != NIL && required <= 0) || info->ii_Expressions != NIL) {
-    ExprContext* context = GetPerTupleExprContext(executor_);
+    ExprContext* context = GetPerTupleExprContext(executor());
     ResetExprContext(context);
     context->ecxt_scantuple = row;
     if (info->ii_PredicateState == nullptr)

@@ -31,10 +31,9 @@ class DirectTable {
   // The row in the slot, in the descriptor's order. Valid until the slot changes or this is called again.
   Row row_in(TupleTableSlot* slot);
 
-  // A row to write, in the descriptor's order. It pins nothing, and need not be dropped. The server would
-  // parse and plan a CHECK anew for each call, while others wait for the wallet, so the caller says if the
-  // row passes.
-  TupleTableSlot* new_row(const Value* values, bool meets_checks);
+  // A row to write, from values in the descriptor's order. It pins nothing, and need not be dropped. Raises
+  // if it breaks a constraint of its own.
+  TupleTableSlot* new_row(const Value* values);
 
   // Adds a stored row to one index. Only UNIQUE_CHECK_PARTIAL can return false: the key may be taken.
   bool add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key = false);
@@ -48,13 +47,13 @@ class DirectTable {
   void update(ItemPointerData place, TupleTableSlot* row, IndexUniqueCheck check_key);
 
  private:
-  void prepare_to_write();
+  ResultRelInfo* result();
+  EState* executor();
 
   const Descriptor& table_;
   Relation relation_;
   EState* executor_ = nullptr;
   ResultRelInfo* result_ = nullptr;
-  TupleDesc description_ = nullptr;
   std::array<Datum, kMostParameters> values_;
   std::array<bool, kMostParameters> nulls_;
 };

@@ -53,7 +53,7 @@ bool SideTable::write(Write how, const Value* row) {
     simple_table_tuple_delete(table_.relation(), &found_->tts_tid, SnapshotAny);
     return true;
   }
-  TupleTableSlot* slot = table_.new_row(row, false);
+  TupleTableSlot* slot = table_.new_row(row);
   if (how == Write::replace) {
     table_.update(found_->tts_tid, slot, UNIQUE_CHECK_YES);
   } else {

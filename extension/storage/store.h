@@ -54,6 +54,8 @@ class Store : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destruc
   // Whether looks_free() works, which tells without locking that no other transaction has the wallet.
   virtual bool can_glance() { return false; }
   virtual bool looks_free(const WalletKey& /*key*/) { return false; }
+  // Finds the wallet's row, so that reading it into the same `wallet` later in this call is quicker.
+  virtual void locate(const WalletKey& /*key*/, StoredWallet& /*wallet*/) {}
   // Opens the wallet if that takes neither a wait nor a subtransaction.
   virtual bool open_if_free(const WalletKey& /*key*/) { return false; }
 

@@ -10,7 +10,6 @@ extern "C" {
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_trigger.h"
 #include "lib/stringinfo.h"
-#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/ruleutils.h"
@@ -48,7 +47,7 @@ std::string_view key_of(Relation table, HeapTuple row) {
 
 Node* read_expression(const char* stored, TableParts& parts) {
   auto* expression = static_cast<Node*>(stringToNode(stored));
-  parts.may_resolve_names |= calls_users_function(expression) || contain_mutable_functions(expression);
+  parts.may_resolve_names |= may_resolve_names(expression);
   return expression;
 }
 

@@ -86,10 +86,11 @@ class DirectStore final : public SqlStore {
 
   void write_wallet_row(const StoredWallet& before, const WalletRow& after) override {
     TupleTableSlot* row = wallets_.new_row(wallet_values(after).data());
-    // The uniqueness check would walk all our dead versions too, and our own row has no rival to find.
-    const bool again = TransactionIdIsCurrentTransactionId(before.writer);
-    wallets_.update(before.place, row, again ? UNIQUE_CHECK_NO : UNIQUE_CHECK_YES);
-    if (again) remember_version(after.key, catalog_.generation, {row->tts_tid, before.place});
+    // The uniqueness check would walk all the dead versions, and a row that keeps its key has no rival to
+    // find.
+    wallets_.update(before.place, row, UNIQUE_CHECK_NO);
+    // The old place, which outlasts a rollback.
+    remember_place(after.key, before.place, TransactionIdIsCurrentTransactionId(before.writer));
     ExecDropSingleTupleTableSlot(row);
   }
 
@@ -238,14 +239,8 @@ class DirectStore final : public SqlStore {
   }
 
   bool find_wallet(const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
-    if (const Places* places = recall_version(key, catalog_.generation)) {
-      for (ItemPointerData place : *places) {
-        // A rollback to a savepoint may have given up our lock on the table, and a vacuum may have shortened
-        // it.
-        if (ItemPointerGetBlockNumber(&place) >= RelationGetNumberOfBlocks(wallets_.relation())) continue;
-        if (is_at(place, key, snapshot, slot)) return true;
-      }
-    }
+    std::optional<ItemPointerData> place = recall_place(key);
+    if (place && wallets_.follow(*place, snapshot) && is_at(*place, key, snapshot, slot)) return true;
     return wallets_.find(wallet_index_, span_of(std::array{text_value(key.user_id), text_value(key.asset)}),
                          snapshot, slot);
   }

@@ -4,6 +4,7 @@
 #include "storage/time_index.h"
 
 extern "C" {
+#include "access/heapam.h"
 #include "access/table.h"
 #include "catalog/index.h"
 #include "storage/bufmgr.h"
@@ -55,6 +56,19 @@ bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, Tu
   const bool found = index_getnext_slot(scan, ForwardScanDirection, slot);
   index_endscan(scan);
   return found;
+}
+
+bool DirectTable::follow(ItemPointerData& place, Snapshot snapshot) const {
+  TableScanDesc scan = table_beginscan_tid(relation_, snapshot);
+  const bool exists = table_tuple_tid_valid(scan, &place);
+  if (exists) table_tuple_get_latest_tid(scan, &place);
+  table_endscan(scan);
+  if (!exists) return false;
+  // As an index look-up does, so that the next version fits on the page.
+  const Buffer page = ReadBuffer(relation_, ItemPointerGetBlockNumber(&place));
+  heap_page_prune_opt(relation_, page);
+  ReleaseBuffer(page);
+  return true;
 }
 
 ResultRelInfo* DirectTable::result() {

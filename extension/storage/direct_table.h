@@ -23,6 +23,10 @@ class DirectTable {
   // Stores in `slot` the visible row whose first columns in the index equal `values`: text, or 64 bits.
   bool find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const;
 
+  // Moves `place` on to the version of its row that the snapshot sees, if it finds one. False if the table
+  // has no such place.
+  bool follow(ItemPointerData& place, Snapshot snapshot) const;
+
   // Readies the table for the calls below. Not in a subtransaction that ends before close().
   void open_indexes();
   int index_count() const { return result_->ri_NumIndices; }

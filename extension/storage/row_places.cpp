@@ -9,37 +9,44 @@ extern "C" {
 namespace purse::pg {
 namespace {
 
+constexpr long kFew = 64;
+
 struct Remembered {
   uint64 hash;
-  uint64 generation;
-  Places places;
+  ItemPointerData place;
 };
 
-HTAB* remembered = nullptr;  // lives as long as the transaction
+MemoryContext memory = nullptr;
+HTAB* remembered = nullptr;
 
 void create() {
   static MemoryContextCallback forget{[](void* /*unused*/) { remembered = nullptr; }, nullptr, nullptr};
+  memory = AllocSetContextCreate(TopMemoryContext, "pg_purse places", ALLOCSET_SMALL_SIZES);
   HASHCTL shape{};
   shape.keysize = sizeof(uint64);
   shape.entrysize = sizeof(Remembered);
-  shape.hcxt = TopTransactionContext;
-  remembered = hash_create("pg_purse wallet versions", 16, &shape, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-  MemoryContextRegisterResetCallback(TopTransactionContext, &forget);
+  shape.hcxt = memory;
+  remembered = hash_create("pg_purse places", kFew, &shape, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+  MemoryContextRegisterResetCallback(memory, &forget);
 }
 
 }  // namespace
 
-void remember_version(const WalletKey& key, uint64 generation, const Places& places) {
+void remember_place(const WalletKey& key, ItemPointerData place, bool again) {
   if (remembered == nullptr) create();
+  if (hash_get_num_entries(remembered) >= kFew) {
+    MemoryContextSetParent(memory, TopTransactionContext);  // the next transaction starts anew
+    if (!again) return;
+  }
   const uint64 hash = wallet_hash(key);
-  *static_cast<Remembered*>(hash_search(remembered, &hash, HASH_ENTER, nullptr)) = {hash, generation, places};
+  *static_cast<Remembered*>(hash_search(remembered, &hash, HASH_ENTER, nullptr)) = {hash, place};
 }
 
-const Places* recall_version(const WalletKey& key, uint64 generation) {
-  if (remembered == nullptr) return nullptr;
+std::optional<ItemPointerData> recall_place(const WalletKey& key) {
+  if (remembered == nullptr) return std::nullopt;
   const uint64 hash = wallet_hash(key);
   const auto* found = static_cast<Remembered*>(hash_search(remembered, &hash, HASH_FIND, nullptr));
-  return found != nullptr && found->generation == generation ? &found->places : nullptr;
+  return found != nullptr ? std::optional(found->place) : std::nullopt;
 }
 
 }  // namespace purse::pg

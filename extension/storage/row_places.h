@@ -1,7 +1,8 @@
-// Where this transaction last put each wallet that it has written more than once.
+// Where this backend last found the wallets that it has written.
 //
-// A transaction's own dead row versions cannot be pruned, and an index look-up walks through all of them.
-// Without this shortcut, many calls on one wallet in one transaction take quadratic time.
+// An index look-up walks through every version of a row that cannot be pruned: this transaction's own, and
+// all since the oldest open snapshot. So calls on one wallet would take quadratic time. From a known version,
+// only the later ones are in the way.
 #pragma once
 
 #include "server/server.h"
@@ -12,12 +13,9 @@ extern "C" {
 
 namespace purse::pg {
 
-// The newest version, then the one before it, which a rollback to a savepoint revives. Only hints: check the
-// row.
-using Places = std::array<ItemPointerData, 2>;
-
-// `generation` is that of catalog.h.
-void remember_version(const WalletKey& key, uint64 generation, const Places& places);
-const Places* recall_version(const WalletKey& key, uint64 generation);
+// Keeps a few, and for this transaction all that it has written `again`.
+void remember_place(const WalletKey& key, ItemPointerData place, bool again);
+// Only a hint: the place may hold another row by now, or be gone.
+std::optional<ItemPointerData> recall_place(const WalletKey& key);
 
 }  // namespace purse::pg

@@ -79,16 +79,16 @@ void run_edition(const Options& options, Results& results) {
   create_edition_template(options.server, options.edition_file);
   const Design single{"edition", Schema::edition, purse_single().connect};
   const Design batches{"edition_batches", Schema::edition, purse_batches().connect};
+  constexpr Effort effort{7, 3, 1.5};  // each backend compiles the edition's functions during the warm-up
   std::vector<Case> cases;
   for (const Load& load : {spread(), one_wallet()}) {
     for (const Design& design : {plpgsql_function(), single}) {
-      cases.push_back(
-          trial_case(options, options.server, {design, load, many_clients, Disk::local, thorough}));
+      cases.push_back(trial_case(options, options.server, {design, load, many_clients, Disk::local, effort}));
     }
   }
   for (const Design& design : {plpgsql_batches(), batches}) {
     cases.push_back(
-        trial_case(options, options.server, {design, spread(), batch_clients, Disk::local, thorough}));
+        trial_case(options, options.server, {design, spread(), batch_clients, Disk::local, effort}));
   }
   run_rounds(options, results, "edition", cases);
 }

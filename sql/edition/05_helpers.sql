@@ -1,18 +1,22 @@
 -- The small functions on which sql/api and the verbs build. The extension has them in C, in extension/api.
--- Those that every order calls have no SET clause, to save its cost. Their callers have one; see 20_account.sql.
+-- Those that every order calls have no SET clause, and the checks are inlined, to save time.
+-- Their callers have one; see 20_account.sql.
 
-CREATE OR REPLACE FUNCTION purse.checked_name(value text, argument text) RETURNS text
+CREATE OR REPLACE FUNCTION purse.refuse_name(value text, argument text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
   IF value IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = argument || ' must not be null';
   ELSIF octet_length(value) = 0 THEN
     RAISE invalid_parameter_value USING MESSAGE = argument || ' must not be empty';
-  ELSIF octet_length(value) > 255 THEN
-    RAISE string_data_right_truncation USING MESSAGE = argument || ' must be at most 255 bytes long';
   END IF;
-  RETURN value;
+  RAISE string_data_right_truncation USING MESSAGE = argument || ' must be at most 255 bytes long';
 END $$;
+COMMENT ON FUNCTION purse.refuse_name IS 'Internal: raises the error of purse.checked_name.';
+
+CREATE OR REPLACE FUNCTION purse.checked_name(value text, argument text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN octet_length(value) BETWEEN 1 AND 255 THEN value ELSE purse.refuse_name(value, argument) END;
 COMMENT ON FUNCTION purse.checked_name IS
   'Internal: returns a value of 1 to 255 bytes; raises an error that names the argument for any other.';
 

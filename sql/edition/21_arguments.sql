@@ -1,19 +1,21 @@
 -- The checks on arguments that 05_helpers.sql lacks, as in extension/api. Each error names its argument.
 
-CREATE OR REPLACE FUNCTION purse.checked_integer(value bigint, argument text, lowest bigint DEFAULT NULL) RETURNS bigint
+CREATE OR REPLACE FUNCTION purse.refuse_integer(value bigint, argument text, lowest bigint) RETURNS bigint
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
   IF value IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = argument || ' must not be null';
-  ELSIF value < lowest THEN
-    IF value < 0 AND argument IN ('amount', 'amounts') THEN
-      RAISE invalid_parameter_value USING MESSAGE = format('%s must be at least %s', argument, lowest),
-        HINT = 'To undo an order use refund_order; to correct a balance, purse.adjust_wallet.';
-    END IF;
-    RAISE invalid_parameter_value USING MESSAGE = format('%s must be at least %s', argument, lowest);
+  ELSIF value < 0 AND argument IN ('amount', 'amounts') THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('%s must be at least %s', argument, lowest),
+      HINT = 'To undo an order use refund_order; to correct a balance, purse.adjust_wallet.';
   END IF;
-  RETURN value;
+  RAISE invalid_parameter_value USING MESSAGE = format('%s must be at least %s', argument, lowest);
 END $$;
+COMMENT ON FUNCTION purse.refuse_integer IS 'Internal: raises the error of purse.checked_integer.';
+
+CREATE OR REPLACE FUNCTION purse.checked_integer(value bigint, argument text, lowest bigint DEFAULT NULL) RETURNS bigint
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN value >= coalesce(lowest, value) THEN value ELSE purse.refuse_integer(value, argument, lowest) END;
 COMMENT ON FUNCTION purse.checked_integer IS 'Internal: returns a number that is neither NULL nor too low.';
 
 CREATE OR REPLACE FUNCTION purse.optional_integer(value bigint, argument text, lowest bigint) RETURNS bigint

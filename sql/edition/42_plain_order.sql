@@ -1,74 +1,96 @@
--- A shortcut for the commonest call: a new order with no ref, on a wallet that has nothing due. It declines the order,
--- or places it if the wallet has either no grants or a first one that more than covers it. If anything is otherwise
--- it has written nothing, and purse.execute decides.
+-- A shortcut for the commonest call: a new order with no ref, at READ COMMITTED, on a wallet that has nothing due, and
+-- either no grants or a first one that more than covers it. If anything is otherwise it has written nothing, and
+-- purse.execute decides.
+--
+-- PL/pgSQL sets each expression up anew in every transaction, so this reads the wallet's row and not an account.
 
 CREATE OR REPLACE FUNCTION purse.try_plain_order(r purse.entry, expected_version bigint) RETURNS purse.receipt
-LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
   is_spent boolean;
   subscribed boolean;
   in_sandbox boolean;
+  has_pruned boolean;
+  w purse.wallet;
   a purse.account;
-  status text;
+  now timestamptz;
   receipt purse.receipt;
 BEGIN
-  IF r.order_ref IS NOT NULL OR NOT purse.found_whole() OR NOT purse.hold_consumers() THEN
+  IF r.order_ref IS NOT NULL OR purse.keeps_one_snapshot() OR NOT purse.found_whole() THEN
     RETURN NULL;
   END IF;
-  SELECT k.is_spent, EXISTS (SELECT FROM purse.consumer), EXISTS (SELECT FROM purse.sandbox)
-  INTO is_spent, subscribed, in_sandbox FROM purse.look_up(r.idem_key) k;
-  IF is_spent THEN
-    RETURN purse.answer_from_key(r);
+  BEGIN
+    LOCK purse.consumer IN ROW SHARE MODE NOWAIT;
+  EXCEPTION WHEN lock_not_available THEN
+    RETURN NULL;
+  END;
+  -- Asking for tableoid keeps the planner from the indexes of these tiny tables, which cost far more than a scan.
+  SELECT EXISTS (SELECT FROM purse.entry e WHERE e.idem_key = r.idem_key),
+         EXISTS (SELECT FROM purse.consumer WHERE tableoid > 0), EXISTS (SELECT FROM purse.sandbox WHERE tableoid > 0),
+         EXISTS (SELECT FROM purse.pruning WHERE tableoid > 0)
+  INTO is_spent, subscribed, in_sandbox, has_pruned;
+  IF is_spent OR has_pruned THEN
+    receipt := purse.answer_from_key(r);
+    IF receipt.status IS NOT NULL THEN
+      RETURN receipt;
+    END IF;
   END IF;
-  a := purse.lock_account(r.user_id, r.asset, false);
-  IF a.retry_after_ms IS NOT NULL THEN
-    RETURN coalesce(purse.answer_from_key(r), purse.receipt_of((purse.decline(a, r, 'busy')).entry, false, a.retry_after_ms));
+
+  SELECT * INTO w FROM purse.wallet x WHERE x.user_id = r.user_id AND x.asset = r.asset FOR NO KEY UPDATE SKIP LOCKED;
+  IF NOT FOUND THEN
+    a := purse.await_wallet(r.user_id, r.asset, false, clock_timestamp() + purse.lock_wait());
+    IF a.retry_after_ms IS NOT NULL THEN
+      RETURN coalesce(purse.answer_from_key(r), purse.receipt_of((purse.decline(a, r, 'busy')).entry, false, a.retry_after_ms));
+    END IF;
+    SELECT * INTO w FROM purse.wallet x WHERE x.user_id = a.user_id AND x.asset = a.asset;
   END IF;
   IF in_sandbox THEN
     -- Only here can a key be spent and pruned, 90 days apart, during a wait. The claim would miss it.
     IF (SELECT k.is_spent FROM purse.look_up(r.idem_key) k) THEN
-      RETURN purse.answer_from_key(r);
+      RETURN NULL;
     END IF;
-    a.now := purse.now();
+    now := purse.now();
   ELSE
-    a.now := clock_timestamp();
+    now := clock_timestamp();
   END IF;
-  status := purse.why_not_order(a, r);
-  IF purse.has_anything_due(a) OR (a.version = coalesce(expected_version, a.version)) IS NOT TRUE THEN
-    RETURN NULL;
-  ELSIF status IS NOT NULL THEN
-    r := (purse.decline(a, r, status)).entry;
-    RETURN CASE WHEN purse.insert_entry(r) THEN purse.receipt_of(r, false) END;
-  ELSIF (a.granted = 0 OR (r.asked > 0 AND r.asked < (a.first).amount AND a.balance - a.held >= a.granted)) IS NOT TRUE THEN
+  IF w.frozen OR w.version <> expected_version
+     OR least(w.credit_expires_at, w.purse_next_expiry, w.purse_next_start, w.next_hold_expiry) <= now
+     OR (w.expiring = 0 AND r.asked <= w.balance - w.held + coalesce(w.purse_overdraft, 0)
+         OR r.asked > 0 AND r.asked < w.credit_remaining AND w.balance - w.held >= w.expiring) IS NOT TRUE THEN
     RETURN NULL;
   END IF;
 
-  r.id := nextval('purse.entry_id');
-  receipt := ('ok', r.id, r.asked, a.balance - r.asked, purse.available(a) - r.asked, a.version + 1, false, NULL);
+  receipt := ('ok'::purse.status, nextval('purse.entry_id'), r.asked, w.balance - r.asked,
+              w.balance - w.held + coalesce(w.purse_overdraft, 0) - r.asked, w.version + 1, false, NULL::integer);
+  IF w.expiring > 0 THEN
+    r.credit_ids := ARRAY[w.credit_id];
+    r.purse_serials := ARRAY[coalesce(w.purse_credit_serial, 0)];
+    r.credit_expiries := ARRAY[w.credit_expires_at];
+    r.credit_amounts := ARRAY[r.asked];
+  END IF;
   INSERT INTO purse.entry (
     id, order_id, created_at, user_id, asset, kind, version, delta, balance, details, verb, idem_key, asked, body_hash,
     status, receipt_amount, receipt_balance, receipt_available, receipt_version, purse_since_0_2,
     credit_ids, purse_serials, credit_expiries, credit_amounts)
   VALUES (
-    r.id, r.id, a.now, r.user_id, r.asset, 'order', receipt.version, -r.asked, receipt.balance, r.details, r.verb, r.idem_key,
-    r.asked, r.body_hash, 'ok', r.asked, receipt.balance, receipt.available, receipt.version, true,
-    CASE WHEN a.granted > 0 THEN ARRAY[(a.first).id] END, CASE WHEN a.granted > 0 THEN ARRAY[(a.first).serial] END,
-    CASE WHEN a.granted > 0 THEN ARRAY[(a.first).expires_at] END, CASE WHEN a.granted > 0 THEN ARRAY[r.asked] END)
+    receipt.id, receipt.id, now, r.user_id, r.asset, 'order', receipt.version, -r.asked, receipt.balance, r.details, r.verb,
+    r.idem_key, r.asked, r.body_hash, 'ok', r.asked, receipt.balance, receipt.available, receipt.version, true,
+    r.credit_ids, r.purse_serials, r.credit_expiries, r.credit_amounts)
   ON CONFLICT ON CONSTRAINT entry_key DO NOTHING;
   IF NOT FOUND THEN
     RETURN NULL;
   END IF;
-  a.last_position := purse.next_position(a.last_position, a.now);
-  UPDATE purse.wallet w SET
-    balance = receipt.balance, version = receipt.version, last_position = a.last_position,
-    purse_shortfall = CASE WHEN w.held > receipt.balance THEN w.held - receipt.balance END,
-    expiring = greatest(w.expiring - r.asked, 0), credit_remaining = w.credit_remaining - r.asked
-  WHERE w.user_id = r.user_id AND w.asset = r.asset;
+  w.last_position := purse.next_position(w.last_position, now);
+  UPDATE purse.wallet x SET
+    balance = receipt.balance, version = receipt.version, last_position = w.last_position,
+    purse_shortfall = CASE WHEN x.held > receipt.balance THEN x.held - receipt.balance END,
+    expiring = greatest(x.expiring - r.asked, 0), credit_remaining = x.credit_remaining - r.asked
+  WHERE x.user_id = r.user_id AND x.asset = r.asset;
   IF NOT FOUND THEN
     RAISE data_corrupted USING MESSAGE = 'a locked wallet was not updated';
   END IF;
   IF subscribed THEN
-    PERFORM purse.insert_events(a, r.id);
+    PERFORM purse.insert_events(purse.account_of(w, now), receipt.id);
   END IF;
   RETURN receipt;
 END $$;

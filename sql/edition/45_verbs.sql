@@ -4,7 +4,8 @@
 CREATE OR REPLACE FUNCTION @extschema@.place_order(
   user_id anycompatible, amount bigint, idem_key text, body_hash text, asset text DEFAULT 'points',
   details jsonb DEFAULT NULL, order_ref text DEFAULT NULL, expected_version bigint DEFAULT NULL)
-RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   r purse.entry := purse.new_request('place_order', user_id);
 BEGIN
@@ -12,9 +13,11 @@ BEGIN
   r.idem_key := purse.checked_name(idem_key, 'idem_key');
   r.body_hash := purse.checked_name(body_hash, 'body_hash');
   r.asset := purse.checked_asset(asset);
-  r.details := purse.checked_details(details);
-  r.order_ref := purse.optional_name(order_ref, 'order_ref');
-  expected_version := purse.optional_integer(expected_version, 'expected_version', 0);
+  IF num_nonnulls(details, order_ref, expected_version) > 0 THEN  -- most calls are spared setting these up
+    r.details := purse.checked_details(details);
+    r.order_ref := purse.optional_name(order_ref, 'order_ref');
+    expected_version := purse.optional_integer(expected_version, 'expected_version', 0);
+  END IF;
   RETURN coalesce(purse.try_plain_order(r, expected_version), purse.execute(r, expected_version));
 END $$;
 

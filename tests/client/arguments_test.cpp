@@ -32,13 +32,12 @@ TEST_F(Arguments, a_cap_holds_during_its_call_and_no_longer) {
                   {"purse.lock_wait"},
                   purse::detail::Effect::reads};
   purse::detail::Connection connection("", false);
-  const bool has_extension = db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") > 0;
   const auto under_cap = [&](std::chrono::seconds cap) -> std::string {
     return connection.run(show, purse::detail::cap_setting("purse.lock_wait", cap))[0][0].c_str();
   };
   EXPECT_EQ(under_cap(1s), "00:00:01");
   EXPECT_NE(under_cap(9s), "00:00:01");
-  if (has_extension) {  // the SQL edition's default is no setting that a cap could see
+  if (has_extension()) {  // the SQL edition's default is no setting that a cap could see
     EXPECT_EQ(under_cap(9s), "00:00:03");
   }
 }

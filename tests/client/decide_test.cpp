@@ -34,7 +34,7 @@ class DecideOrder : public ClientTest {
 class HotWallet : public DecideOrder {
  protected:
   void SetUp() override {
-    if (db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") == 0) {
+    if (!has_extension()) {
       GTEST_SKIP() << "no wallet is hot in the SQL edition";
     }
   }

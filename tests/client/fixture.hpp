@@ -87,6 +87,10 @@ class ClientTest : public testing::Test {
   }
   std::int64_t balance() { return balance(user); }
 
+  bool has_extension() {
+    return db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") > 0;
+  }
+
   [[nodiscard]] purse::Order order(std::int64_t amount = 7'000, const std::string& key = "order") const {
     return {user, amount, own(key), "hash"};
   }

@@ -12,8 +12,7 @@ class WithoutTheStandby : public ClientTest, public testing::WithParamInterface<
   ~WithoutTheStandby() override { name_standby(""); }
 
   void SetUp() override {
-    if (GetParam() == "cancel" &&
-        db.number("SELECT count(*) FROM pg_extension WHERE extname = 'pg_purse'") == 0) {
+    if (GetParam() == "cancel" && !has_extension()) {
       GTEST_SKIP() << "the SQL edition cannot end a session whose commit was cancelled";
     }
   }

@@ -45,6 +45,23 @@ ROLLBACK;
 SQL
 )" "t|ok"
 
+tap_is "beside an open transaction, an order does not walk the versions that its wallet has had since" "$(
+  cluster_psql main <<'SQL'
+SELECT credit_wallet('dee', 1, 'dee') \gset
+BEGIN; SELECT txid_current() \gset
+PREPARE TRANSACTION 'open';
+SET synchronous_commit = off;
+DO $$ BEGIN FOR n IN 1..3000 LOOP PERFORM place_order('dee', 0, 'dee-' || n, 'hash'); COMMIT; END LOOP; END $$;
+BEGIN;
+SELECT pg_stat_get_xact_blocks_fetched('purse.wallet'::regclass) AS before \gset
+SELECT status FROM place_order('dee', 0, 'dee-last', 'hash') \gset
+SELECT :'status', pg_stat_get_xact_blocks_fetched('purse.wallet'::regclass) - :before BETWEEN 1 AND 15;
+COMMIT;
+ROLLBACK PREPARED 'open';
+SELECT purse.ack_events('mailer', array_agg(id)) FROM purse.journal WHERE user_id = 'dee' \gset
+SQL
+)" "ok|t"
+
 cluster_psql main -o /dev/null <<'SQL'
 BEGIN; SELECT place_order('ann', 70, 'to-commit', 'hash'); PREPARE TRANSACTION 'ann';
 BEGIN; SELECT place_order('bob', 70, 'to-roll-back', 'hash'); PREPARE TRANSACTION 'bob';

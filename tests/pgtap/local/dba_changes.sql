@@ -50,6 +50,14 @@ SELECT throws_ok($$SELECT place_orders('{ann,bob}'::text[], '{1,501}', '{k,l}', 
 ALTER TABLE purse.wallet DROP CONSTRAINT capped;
 ALTER TABLE purse.entry DROP CONSTRAINT modest;
 
+CALL given($$SELECT hold_order('bob', 9, 'hold-1', 'h')$$);
+ALTER TABLE purse.order_state ADD CONSTRAINT small CHECK (amount < 10);
+SELECT throws_ok($$SELECT hold_order('bob', 10, 'k', 'h')$$, '23514', NULL, 'so does a new CHECK on another table');
+ALTER TABLE purse.order_state DROP CONSTRAINT small, ADD CONSTRAINT whole CHECK (to_jsonb(order_state) -> 'amount' <> '11');
+SELECT is(status(hold_order('bob', 10, 'hold-2', 'h')), 'ok', 'until it is dropped');
+SELECT throws_ok($$SELECT hold_order('bob', 11, 'k', 'h')$$, '23514', NULL, 'and one on the whole row');
+ALTER TABLE purse.order_state DROP CONSTRAINT whole;
+
 CREATE TEMP TABLE audit (change text);
 GRANT INSERT ON audit TO PUBLIC;
 CREATE FUNCTION pg_temp.audit() RETURNS trigger LANGUAGE plpgsql AS $$

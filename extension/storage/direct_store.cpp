@@ -238,9 +238,28 @@ class DirectStore final : public SqlStore {
     return WalletKey{row.text(WalletTable::user_id), row.text(WalletTable::asset)} == key;
   }
 
+  // Follows the updates of an earlier version. Any place on the way may hold another row by now, or have been
+  // cut off by a vacuum. SnapshotAny takes no predicate lock on such a row.
+  bool find_from(ItemPointerData place, const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
+    constexpr int kMostSteps = 1000;
+    const BlockNumber pages = RelationGetNumberOfBlocks(wallets_.relation());
+    for (int step = 0; step < kMostSteps && ItemPointerGetBlockNumber(&place) < pages; ++step) {
+      if (!is_at(place, key, SnapshotAny, slot)) return false;
+      if (table_tuple_satisfies_snapshot(wallets_.relation(), slot, snapshot)) {
+        ExecClearTuple(slot);
+        wallets_.prune_page(place);
+        return is_at(place, key, snapshot, slot);
+      }
+      place = next_version(slot);
+      if (ItemPointerEquals(&place, &slot->tts_tid)) return false;
+    }
+    return false;
+  }
+
   bool find_wallet(const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
-    std::optional<ItemPointerData> place = recall_place(key);
-    if (place && wallets_.follow(*place, snapshot) && is_at(*place, key, snapshot, slot)) return true;
+    const std::optional<ItemPointerData> place = recall_place(key);
+    if (place && find_from(*place, key, snapshot, slot)) return true;
+    ExecClearTuple(slot);  // or its pin would keep the look-up from pruning that page
     return wallets_.find(wallet_index_, span_of(std::array{text_value(key.user_id), text_value(key.asset)}),
                          snapshot, slot);
   }

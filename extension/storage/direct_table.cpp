@@ -27,6 +27,15 @@ AttrNumber required_column(const List* predicate) {
   return castNode(Var, test->arg)->varattno;
 }
 
+// As of this moment. The slot must hold the row in its page.
+HeapTupleHeaderData header_of(TupleTableSlot* slot) {
+  const auto* stored = reinterpret_cast<BufferHeapTupleTableSlot*>(slot);
+  LockBuffer(stored->buffer, BUFFER_LOCK_SHARE);
+  const HeapTupleHeaderData header = *stored->base.tuple->t_data;
+  LockBuffer(stored->buffer, BUFFER_LOCK_UNLOCK);
+  return header;
+}
+
 }  // namespace
 
 DirectTable::DirectTable(const Descriptor& table)
@@ -58,17 +67,10 @@ bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, Tu
   return found;
 }
 
-bool DirectTable::follow(ItemPointerData& place, Snapshot snapshot) const {
-  TableScanDesc scan = table_beginscan_tid(relation_, snapshot);
-  const bool exists = table_tuple_tid_valid(scan, &place);
-  if (exists) table_tuple_get_latest_tid(scan, &place);
-  table_endscan(scan);
-  if (!exists) return false;
-  // As an index look-up does, so that the next version fits on the page.
+void DirectTable::prune_page(ItemPointerData place) const {
   const Buffer page = ReadBuffer(relation_, ItemPointerGetBlockNumber(&place));
   heap_page_prune_opt(relation_, page);
   ReleaseBuffer(page);
-  return true;
 }
 
 ResultRelInfo* DirectTable::result() {
@@ -168,13 +170,13 @@ Row DirectTable::row_in(TupleTableSlot* slot) {
   return {values_.data(), nulls_.data()};
 }
 
+ItemPointerData next_version(TupleTableSlot* slot) { return header_of(slot).t_ctid; }
+
 bool is_locked_by_another(TupleTableSlot* slot) {
   if (!TTS_IS_BUFFERTUPLE(slot)) return true;
-  const auto* stored = reinterpret_cast<BufferHeapTupleTableSlot*>(slot);
-  LockBuffer(stored->buffer, BUFFER_LOCK_SHARE);
-  const uint16 flags = stored->base.tuple->t_data->t_infomask;
-  const TransactionId locker = HeapTupleHeaderGetRawXmax(stored->base.tuple->t_data);
-  LockBuffer(stored->buffer, BUFFER_LOCK_UNLOCK);
+  const HeapTupleHeaderData header = header_of(slot);
+  const uint16 flags = header.t_infomask;
+  const TransactionId locker = HeapTupleHeaderGetRawXmax(&header);
   if ((flags & HEAP_XMAX_INVALID) != 0) return false;
   if ((flags & HEAP_XMAX_IS_MULTI) != 0) return true;
   return !TransactionIdIsCurrentTransactionId(locker) && TransactionIdIsInProgress(locker);

@@ -23,9 +23,8 @@ class DirectTable {
   // Stores in `slot` the visible row whose first columns in the index equal `values`: text, or 64 bits.
   bool find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const;
 
-  // Moves `place` on to the version of its row that the snapshot sees, if it finds one. False if the table
-  // has no such place.
-  bool follow(ItemPointerData& place, Snapshot snapshot) const;
+  // Clears dead versions off that page, as an index look-up does, so that the next one fits there.
+  void prune_page(ItemPointerData place) const;
 
   // Readies the table for the calls below. Not in a subtransaction that ends before close().
   void open_indexes();
@@ -63,6 +62,8 @@ class DirectTable {
 };
 
 TransactionId writer_of(TupleTableSlot* slot);
+// Where a row that was just fetched points: to itself, to its update, or to what has since taken that place.
+ItemPointerData next_version(TupleTableSlot* slot);
 // As of this moment. True if that is not plain to see.
 bool is_locked_by_another(TupleTableSlot* slot);
 

@@ -55,7 +55,7 @@ BEGIN
     SELECT coalesce(r.user_id, j.user_id) AS user_id, coalesce(r.asset, j.asset) AS asset, coalesce(r.id, j.id) AS id,
            coalesce(j.taken, 0) AS taken, coalesce(r.revoked, 0) AS revoked, r.clawed, r.amount,
            coalesce(r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k)
-             OR r.id = ANY ((SELECT k.older_ids FROM purse.whole_journal k)::bigint[]) AS whole
+             OR coalesce(r.id, j.id) = ANY ((SELECT k.older_ids FROM purse.whole_journal k)::bigint[]) AS whole
     FROM purse.credit_record r
     FULL JOIN (
       SELECT e.user_id, e.asset, e.purse_credit_id AS id, sum(e.receipt_amount) AS taken

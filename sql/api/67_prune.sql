@@ -42,7 +42,10 @@ BEGIN
     FOR wallet IN
       SELECT DISTINCT e.user_id, e.asset FROM purse.entry e WHERE e.counterparty IS NOT NULL AND e.source_id = ANY (ids)
     LOOP
-      damaged := damaged || ROW(wallet.user_id, wallet.asset)::text; -- the other side of a transfer or payment
+      CONTINUE WHEN ROW(wallet.user_id, wallet.asset)::text = ANY (damaged);
+      RAISE WARNING 'the wallet of user % in % has a part in a damaged transfer or payment, and is not pruned',
+        to_json(wallet.user_id), to_json(wallet.asset);
+      damaged := damaged || ROW(wallet.user_id, wallet.asset)::text;
     END LOOP;
   END IF;
   INSERT INTO purse.pruning AS p (cut, damaged_ids) VALUES (before, ids)

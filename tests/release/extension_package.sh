@@ -53,9 +53,6 @@ tap_ok "the archive installs" make -C "$source" install
 places_an_order "installed from the archive"
 leaves_nothing "make uninstall removes it all" make -C "$source" uninstall
 
-# The sources are the same from here on, and compile much sooner unoptimised.
-export EXTRA_CXXFLAGS='-O0 -g0'
-
 tap_ok "pgxn installs the archive" pgxn install --yes --nosudo --pg_config "$PG_CONFIG" "$archive"
 places_an_order "installed by pgxn"
 leaves_nothing "pgxn uninstall removes it all" pgxn uninstall --yes --nosudo --pg_config "$PG_CONFIG" "$archive"

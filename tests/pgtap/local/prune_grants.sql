@@ -115,13 +115,23 @@ CALL purse.prune(in_days(-90));
 SELECT is(rows_of($$SELECT split_part(problem, ':', 1), expected, actual FROM purse.reconcile() ORDER BY 1$$),
           '{"(expired,0,1)","(revoked,10,9)","(transfer,5,4)"}', 'damage from before the cut is reported after two prunes');
 CALL given($$UPDATE purse.credit_record SET revoked = 10, expired = 0 WHERE user_id = 'left' AND priority = 1$$);
-CALL given($$UPDATE purse.wallet SET balance = 5 WHERE user_id = 'recipient'$$);
-CALL given($$ALTER TABLE purse.entry DISABLE TRIGGER append_only$$);
-CALL given($$UPDATE purse.entry SET delta = 5, balance = 5 WHERE id = 900022$$);
-CALL given($$ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER append_only$$);
+CALL given($$UPDATE purse.wallet SET balance = 5, version = 2 WHERE user_id = 'recipient'$$);
+CALL given(format($$
+  INSERT INTO purse.entry (id, user_id, asset, version, created_at, kind, delta, balance, counterparty, source_id)
+  VALUES (900023, 'recipient', 'points', 2, %L, 'transfer_in', 1, 5, 'sender', 900021)$$, in_days(-100)));
 CALL purse.prune(in_days(-90));
-SELECT is_empty($$SELECT problem FROM purse.reconcile() UNION ALL SELECT kind FROM purse.journal WHERE user_id = 'recipient'$$,
-                'once mended, it is pruned like the rest');
+SELECT is(rows_of('SELECT * FROM purse.reconcile()') || rows_of($$SELECT id FROM purse.journal WHERE user_id = 'recipient'$$),
+          '{}', 'once mended, it is pruned like the rest');
+
+CALL given('SELECT purse.reset_books()');
+CALL given($$SELECT credit_wallet('lost', 9, 'lost'); SELECT revoke_credit('lost', id_of('lost'), 2, 'lost-revoke')$$);
+CALL given($$DELETE FROM purse.credit_record WHERE user_id = 'lost'$$);
+CALL given($$SELECT purse.advance_clock('100 days')$$);
+CALL purse.prune(in_days(-90));
+SELECT is(rows_of('SELECT expected, actual FROM purse.reconcile()'), '{"(2,0)"}', 'a lost record stays reported too');
+CALL given(format($$
+  INSERT INTO purse.credit_record (id, serial, amount, priority, starts_at, pending, revoked, clawed, expired, by_transfer, user_id, asset)
+  VALUES (%s, 0, 9, 50, %L, 0, 2, 0, 0, false, 'lost', 'points')$$, id_of('lost'), in_days(-100)));
 
 BEGIN;
 \ir ../lib/finish.sql

@@ -36,8 +36,7 @@ def failures: if .failed == 0 then "0" else "\(.failed | commas) (\(.failed / .t
 def design_label: {
   transaction: "1 Transaction", redis: "2 Redis lock", version: "3 Version column", plpgsql: "4 PL/pgSQL",
   plpgsql_batches: "4 PL/pgSQL, batches",
-  purse: "5 pg_purse", batches: "5 pg_purse, batches", batcher: "5 pg_purse, Batcher", lease: "`with_lease`",
-  edition: "SQL edition", edition_batches: "SQL edition, batches"
+  purse: "5 pg_purse", batches: "5 pg_purse, batches", batcher: "5 pg_purse, Batcher", lease: "`with_lease`"
 }[.design] // .design;
 
 def load_label: {one: "one wallet"}[.load] // .load;

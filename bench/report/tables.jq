@@ -1,4 +1,4 @@
-# The blocks of docs/performance.md that are made from the results. A block is null if its cases were not run.
+# The tables that are made from the results. docs/performance.md takes some of them by name. A block is null if its cases were not run.
 include "figures";
 include "targets";
 
@@ -43,8 +43,10 @@ def leases:
     .[] | [setting_label, (design_label | ltrimstr("2 "))] + speed + [.wal_bytes | commas]);
 
 def edition:
-  cases("edition") | table(2; ["Setting", "Design"] + speed_heading + ["WAL B"];
-    .[] | [setting_label, design_label] + speed + [.wal_bytes | commas]);
+  cases("edition") | table(1; ["Load", "SQL edition, orders/s", "PL/pgSQL", "Multiple"];
+    (["Spread", "/spread/32"], ["One wallet", "/one/32"], ["Both in batches", "_batches/spread/2"]) as [$what, $case]
+    | named("edition\($case)/local") as $ours | named("plpgsql\($case)/local")
+    | [$what, ($ours.rate | commas), (.rate | commas), (ratio($ours.rate; .rate) | fixed(2))]);
 
 def growth:
   cases("growth") | table(0; ["Entries stored"] + speed_heading + ["WAL B"];

@@ -22,7 +22,6 @@ struct Effort {
 };
 
 constexpr Effort sustained{3, 30, 1, true};
-constexpr Effort thorough{7, 1, 0.3};
 constexpr Effort brief{3, 0.5, 0.2};
 
 struct Trial {

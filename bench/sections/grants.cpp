@@ -9,6 +9,8 @@
 namespace bench {
 namespace {
 
+constexpr int grant_rounds = 7;
+
 constexpr int kept = 10;  // the grants that every wallet has left
 constexpr int orders_in_a_round = 500;
 
@@ -82,7 +84,7 @@ std::vector<Case> grant_cases(const Options& options) {
     const auto books = std::make_shared<std::unique_ptr<Books>>();
     for (const int small : {0, 3}) {
       cases.push_back(
-          {"grants/" + crowd.name + "/" + std::to_string(small), thorough.rounds,
+          {"grants/" + crowd.name + "/" + std::to_string(small), grant_rounds,
            [&options, crowd, books, small] {
              if (!*books) *books = crowded_books(options, crowd);
              Figures figures{{"grants", kept + crowd.grants}, {"used_up", crowd.used_up ? crowd.grants : 0}};

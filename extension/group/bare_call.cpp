@@ -1,9 +1,9 @@
 #include "group/bare_call.h"
 
+#include "internals/libpq.h"
 #include "server/expressions.h"
 
 extern "C" {
-#include "libpq/libpq.h"
 #include "replication/origin.h"
 #include "storage/proc.h"
 #include "tcop/pquery.h"

@@ -1,6 +1,7 @@
 #include "pipeline/durability.h"
 
 #include "group/seats.h"
+#include "internals/libpq.h"
 #include "pipeline/locks.h"
 #include "server/settings.h"
 #include "server/standby.h"
@@ -8,7 +9,6 @@
 extern "C" {
 #include "access/xlog.h"
 #include "catalog/objectaccess.h"
-#include "libpq/libpq.h"
 #include "libpq/pqformat.h"
 #include "replication/syncrep.h"
 #include "tcop/tcopprot.h"

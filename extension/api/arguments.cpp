@@ -1,6 +1,6 @@
 #include "api/arguments.h"
 
-#include "pipeline/durability.h"
+#include "internals/durability.h"
 
 extern "C" {
 #include "access/detoast.h"

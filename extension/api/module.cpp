@@ -1,7 +1,7 @@
 // What runs when the library is loaded.
-#include "group/bare_call.h"
 #include "group/seats.h"
-#include "pipeline/durability.h"
+#include "internals/bare_call.h"
+#include "internals/durability.h"
 #include "pipeline/locks.h"
 #include "server/settings.h"
 #include "stats/contention.h"
@@ -44,7 +44,7 @@ void load() {
   watch_tables();
   watch_marks();
   watch_queues();
-  watch_commits();
+  watch_commits({anyone_waits_for_us, leads_group, serve});
   watch_bare_calls();
   if (!process_shared_preload_libraries_in_progress) return;
   next_request_hook = std::exchange(shmem_request_hook, request_memory);

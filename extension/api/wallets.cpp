@@ -2,7 +2,7 @@
 // change its settings.
 #include "api/arguments.h"
 #include "api/receipts.h"
-#include "pipeline/durability.h"
+#include "internals/durability.h"
 #include "pipeline/execute.h"
 #include "pipeline/locks.h"
 #include "pipeline/open_store.h"

@@ -5,7 +5,7 @@
 #include "citus/sharded_store.h"
 
 #include "citus/shards.h"
-#include "server/wait.h"
+#include "internals/wait.h"
 #include "storage/sql_store.h"
 
 namespace purse::pg {

@@ -1,7 +1,7 @@
 #include "citus/shards.h"
 
+#include "internals/wait.h"
 #include "server/sql.h"
-#include "server/wait.h"
 
 extern "C" {
 #include "lib/stringinfo.h"

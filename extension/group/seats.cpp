@@ -1,15 +1,15 @@
 #include "group/seats.h"
 
-#include "group/bare_call.h"
 #include "group/parcel.h"
-#include "server/advisory.h"
-#include "server/wait.h"
+#include "internals/advisory.h"
+#include "internals/backends.h"
+#include "internals/bare_call.h"
+#include "internals/wait.h"
 
 extern "C" {
 #include "lib/ilist.h"
 #include "storage/latch.h"
 #include "storage/lwlock.h"
-#include "storage/proc.h"
 #include "storage/shmem.h"
 #include "utils/wait_event.h"
 }
@@ -48,7 +48,7 @@ std::size_t memory_size() {
   return kLists * sizeof(dlist_head) + MaxBackends * (sizeof(Seat) + sizeof(Parcel));
 }
 
-Seat& mine() { return seats[MyProc - ProcGlobal->allProcs]; }
+Seat& mine() { return seats[my_backend_number()]; }
 LOCKTAG group_tag() { return advisory_tag(kGroupSpace, mine().group); }
 
 // `step` may not raise an error.
@@ -114,7 +114,7 @@ void disband(XLogRecPtr commit_end) {
       const bool committed = seat.state == State::sealed && commit_end != InvalidXLogRecPtr;
       seat.served.commit_end = commit_end;
       stand_up(seat, committed ? State::served : State::empty);
-      to_wake[count++] = &ProcGlobal->allProcs[&seat - seats].procLatch;
+      to_wake[count++] = latch_of_backend(&seat - seats);
     });
     stand_up(mine(), State::empty);
   });
@@ -137,7 +137,7 @@ State sleep_until(Time until) {
 // A cancel or a timeout that finds the member sealed is put off: it counts only if the leader fails.
 bool comes_too_late(const ErrorData& /*error*/) {
   if (leave()) return false;
-  QueryCancelPending = InterruptPending = true;
+  cancel_later();
   return true;
 }
 

@@ -1,9 +1,9 @@
 // purse.group_orders: calls that wait for one wallet share one place in its queue, and one commit.
 //
-// A call that finds the wallet taken, and is certain to commit (bare_call.h), takes a seat in shared memory.
-// If the last to arrive at that wallet sits in an open group, it becomes a member. Otherwise it founds a
-// group, and as its leader waits in the queue like any other call. A call that queues by itself closes the
-// groups before it, so nobody is overtaken.
+// A call that finds the wallet taken, and is certain to commit (internals/bare_call.h), takes a seat in
+// shared memory. If the last to arrive at that wallet sits in an open group, it becomes a member. Otherwise
+// it founds a group, and as its leader waits in the queue like any other call. A call that queues by itself
+// closes the groups before it, so nobody is overtaken.
 //
 //                 leader                                             each member's seat
 //   1. At the head of the queue, collect()s the requests.            open or closed -> collected
@@ -51,7 +51,7 @@ struct Served {
 };
 
 // A member's wait. Nothing if it is dismissed or has left at the deadline. Once it is served, no interrupt is
-// handled until the transaction ends; see bare_call.h.
+// handled until the transaction ends; see internals/bare_call.h.
 std::optional<Served> await_leader(Time deadline);
 
 }  // namespace purse::pg

@@ -3,9 +3,6 @@
 extern "C" {
 #include "common/hashfn.h"
 #include "storage/latch.h"
-#include "storage/proc.h"
-#include "storage/procarray.h"
-#include "storage/sinvaladt.h"
 #include "utils/wait_event.h"
 }
 
@@ -21,14 +18,6 @@ uint64 hash_name(std::string_view name) {
                              static_cast<int>(name.size()), 0);
 }
 
-PGPROC* process_of(const VirtualTransactionId& transaction) {
-#if PG_VERSION_NUM >= 170000
-  return ProcNumberGetProc(transaction.procNumber);
-#else
-  return BackendIdGetProc(transaction.backendId);
-#endif
-}
-
 }  // namespace
 
 LOCKTAG lease_token_lock(std::int64_t token) { return make_tag(Kind::token, static_cast<uint64>(token)); }
@@ -36,11 +25,7 @@ LOCKTAG lease_gate(std::string_view name) { return make_tag(Kind::gate, hash_nam
 LOCKTAG lease_pin(std::string_view name) { return make_tag(Kind::pin, hash_name(name)); }
 LOCKTAG lease_queue(std::string_view name) { return make_tag(Kind::queue, hash_name(name)); }
 
-// LockWaiterCount counts the holder too.
-bool lease_has_waiters(std::string_view name) {
-  const LOCKTAG queue = lease_queue(name);
-  return LockWaiterCount(&queue) > 0;
-}
+bool lease_has_waiters(std::string_view name) { return length_of(lease_queue(name)) > 0; }
 
 void sleep_for_lease(Time until) {
   const long milliseconds =
@@ -50,14 +35,6 @@ void sleep_for_lease(Time until) {
   CHECK_FOR_INTERRUPTS();
 }
 
-void wake_lease_waiter(std::string_view name) {
-  const LOCKTAG queue = lease_queue(name);
-  int count = 0;
-  VirtualTransactionId* holders = GetLockConflicts(&queue, ExclusiveLock, &count);
-  for (int i = 0; i < count; i++) {
-    if (PGPROC* process = process_of(holders[i])) SetLatch(&process->procLatch);
-  }
-  pfree(holders);
-}
+void wake_lease_waiter(std::string_view name) { wake_holders(lease_queue(name)); }
 
 }  // namespace purse::pg

@@ -15,7 +15,7 @@
 // sleeper, or the sleeper's read comes after the releaser's commit.
 #pragma once
 
-#include "server/advisory.h"
+#include "internals/advisory.h"
 
 namespace purse::pg {
 

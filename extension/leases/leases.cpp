@@ -1,9 +1,9 @@
 // The lease functions. lease_locks.h has the locking protocol.
 #include "api/arguments.h"
+#include "internals/durability.h"
+#include "internals/wait.h"
 #include "leases/lease_locks.h"
 #include "leases/lease_rows.h"
-#include "pipeline/durability.h"
-#include "server/wait.h"
 #include "stats/stats.h"
 
 extern "C" {

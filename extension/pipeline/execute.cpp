@@ -1,12 +1,12 @@
 #include "pipeline/execute.h"
 
 #include "core/verbs.h"
-#include "pipeline/durability.h"
+#include "internals/durability.h"
+#include "internals/wait.h"
 #include "pipeline/grouping.h"
 #include "pipeline/guarded_source.h"
 #include "pipeline/locks.h"
 #include "pipeline/open_store.h"
-#include "server/wait.h"
 #include "stats/contention.h"
 #include "stats/stats.h"
 

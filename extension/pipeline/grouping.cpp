@@ -1,11 +1,11 @@
 #include "pipeline/grouping.h"
 
-#include "group/bare_call.h"
 #include "group/parcel.h"
 #include "group/seats.h"
-#include "pipeline/durability.h"
+#include "internals/bare_call.h"
+#include "internals/durability.h"
+#include "internals/wait.h"
 #include "server/settings.h"
-#include "server/wait.h"
 #include "stats/contention.h"
 
 namespace purse::pg {

@@ -1,6 +1,6 @@
 #include "pipeline/locks.h"
 
-#include "server/wait.h"
+#include "internals/wait.h"
 
 namespace purse::pg {
 namespace {

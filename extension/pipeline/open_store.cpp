@@ -1,7 +1,7 @@
 #include "pipeline/open_store.h"
 
 #include "citus/sharded_store.h"
-#include "pipeline/durability.h"
+#include "internals/durability.h"
 #include "storage/direct_store.h"
 #include "storage/sql_store.h"
 #include "storage/whole_books.h"

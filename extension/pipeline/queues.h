@@ -3,14 +3,11 @@
 // go.
 #pragma once
 
-#include "server/advisory.h"
+#include "internals/advisory.h"
 
 namespace purse::pg {
 
 LOCKTAG queue_tag(uint64 wallet_hash);
-
-// Includes the holder.
-inline int length_of(const LOCKTAG& queue) { return LockWaiterCount(&queue); }
 
 // Those in the queue behind its holder, and the members of their groups.
 int count_waiters(uint64 wallet_hash);

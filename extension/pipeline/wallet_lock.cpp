@@ -2,8 +2,8 @@
 
 #include "core/heat.h"
 #include "group/seats.h"
+#include "internals/wait.h"
 #include "server/settings.h"
-#include "server/wait.h"
 #include "stats/contention.h"
 #include "storage/tables.h"
 

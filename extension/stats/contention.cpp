@@ -4,6 +4,7 @@
 #include "stats/contention.h"
 
 #include "core/heat.h"
+#include "internals/backends.h"
 #include "server/settings.h"
 #include "server/value.h"
 #include "stats/stats.h"
@@ -14,7 +15,6 @@ extern "C" {
 #include "port/atomics.h"
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
-#include "storage/proc.h"
 #include "storage/shmem.h"
 #include "utils/json.h"
 }
@@ -106,7 +106,7 @@ const char* quoted(std::string_view value) {
   return buffer.data;
 }
 
-pg_atomic_uint64* my_waiting_place() { return &waiting_for[MyProc - ProcGlobal->allProcs]; }
+pg_atomic_uint64* my_waiting_place() { return &waiting_for[my_backend_number()]; }
 void stop_waiting(int /*code*/, Datum /*unused*/) { pg_atomic_write_u64(my_waiting_place(), 0); }
 
 Value float_value(double value) { return {FLOAT8OID, Float8GetDatum(value), false}; }

@@ -4,7 +4,8 @@
 // fails.
 #include "storage/direct_store.h"
 
-#include "server/wait.h"
+#include "internals/row_headers.h"
+#include "internals/wait.h"
 #include "storage/direct_table.h"
 #include "storage/row_places.h"
 #include "storage/side_table.h"

@@ -9,7 +9,6 @@ extern "C" {
 #include "catalog/index.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
-#include "storage/procarray.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -25,15 +24,6 @@ AttrNumber required_column(const List* predicate) {
   const auto* test = linitial_node(NullTest, predicate);
   if (test->nulltesttype != IS_NOT_NULL || test->argisrow || !IsA(test->arg, Var)) return 0;
   return castNode(Var, test->arg)->varattno;
-}
-
-// As of this moment. The slot must hold the row in its page.
-HeapTupleHeaderData header_of(TupleTableSlot* slot) {
-  const auto* stored = reinterpret_cast<BufferHeapTupleTableSlot*>(slot);
-  LockBuffer(stored->buffer, BUFFER_LOCK_SHARE);
-  const HeapTupleHeaderData header = *stored->base.tuple->t_data;
-  LockBuffer(stored->buffer, BUFFER_LOCK_UNLOCK);
-  return header;
 }
 
 }  // namespace
@@ -168,23 +158,6 @@ Row DirectTable::row_in(TupleTableSlot* slot) {
     if (!nulls_[i]) values_[i] = slot->tts_values[table_.place(i)];
   }
   return {values_.data(), nulls_.data()};
-}
-
-ItemPointerData next_version(TupleTableSlot* slot) { return header_of(slot).t_ctid; }
-
-bool is_locked_by_another(TupleTableSlot* slot) {
-  if (!TTS_IS_BUFFERTUPLE(slot)) return true;
-  const HeapTupleHeaderData header = header_of(slot);
-  const uint16 flags = header.t_infomask;
-  const TransactionId locker = HeapTupleHeaderGetRawXmax(&header);
-  if ((flags & HEAP_XMAX_INVALID) != 0) return false;
-  if ((flags & HEAP_XMAX_IS_MULTI) != 0) return true;
-  return !TransactionIdIsCurrentTransactionId(locker) && TransactionIdIsInProgress(locker);
-}
-
-TransactionId writer_of(TupleTableSlot* slot) {
-  bool null = false;
-  return DatumGetTransactionId(slot_getsysattr(slot, MinTransactionIdAttributeNumber, &null));
 }
 
 }  // namespace purse::pg

@@ -1,6 +1,6 @@
 #include "storage/sql_store.h"
 
-#include "server/wait.h"
+#include "internals/wait.h"
 #include "storage/marks.h"
 
 extern "C" {

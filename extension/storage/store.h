@@ -8,7 +8,7 @@
 #pragma once
 
 #include "core/book.h"
-#include "server/barrier.h"
+#include "internals/barrier.h"
 
 extern "C" {
 #include "storage/itemptr.h"

@@ -16,4 +16,10 @@ void take_lock(const LOCKTAG& tag, LOCKMODE mode = ExclusiveLock);
 bool try_lock(const LOCKTAG& tag);
 void release_lock(const LOCKTAG& tag);
 
+// Those who hold the lock or wait for it. It need not be an advisory lock.
+inline int length_of(const LOCKTAG& queue) { return LockWaiterCount(&queue); }
+
+// Sets the latch of each other backend that holds the lock.
+void wake_holders(const LOCKTAG& tag);
+
 }  // namespace purse::pg

@@ -1,4 +1,4 @@
-#include "group/bare_call.h"
+#include "internals/bare_call.h"
 
 #include "internals/libpq.h"
 #include "server/expressions.h"

@@ -1,8 +1,12 @@
 // A lock that is won in the subtransaction of a bounded wait passes to the transaction, not to the statement,
 // and only its owner can release a lock. So the transaction owns them all.
-#include "server/advisory.h"
+#include "internals/advisory.h"
 
 extern "C" {
+#include "storage/latch.h"
+#include "storage/proc.h"
+#include "storage/procarray.h"
+#include "storage/sinvaladt.h"
 #include "utils/resowner.h"
 }
 
@@ -14,6 +18,14 @@ bool acquire(const LOCKTAG& tag, LOCKMODE mode, bool only_if_free) {
   const LockAcquireResult result = LockAcquire(&tag, mode, false, only_if_free);
   CurrentResourceOwner = statement;
   return result != LOCKACQUIRE_NOT_AVAIL;
+}
+
+PGPROC* process_of(const VirtualTransactionId& transaction) {
+#if PG_VERSION_NUM >= 170000
+  return ProcNumberGetProc(transaction.procNumber);
+#else
+  return BackendIdGetProc(transaction.backendId);
+#endif
 }
 
 }  // namespace
@@ -31,6 +43,15 @@ void release_lock(const LOCKTAG& tag) {
   ResourceOwner statement = std::exchange(CurrentResourceOwner, CurTransactionResourceOwner);
   LockRelease(&tag, ExclusiveLock, false);
   CurrentResourceOwner = statement;
+}
+
+void wake_holders(const LOCKTAG& tag) {
+  int count = 0;
+  VirtualTransactionId* holders = GetLockConflicts(&tag, ExclusiveLock, &count);
+  for (int i = 0; i < count; i++) {
+    if (PGPROC* process = process_of(holders[i])) SetLatch(&process->procLatch);
+  }
+  pfree(holders);
 }
 
 }  // namespace purse::pg

@@ -1,10 +1,8 @@
-#include "pipeline/durability.h"
+#include "internals/durability.h"
 
-#include "group/seats.h"
 #include "internals/libpq.h"
-#include "pipeline/locks.h"
+#include "internals/standby.h"
 #include "server/settings.h"
-#include "server/standby.h"
 
 extern "C" {
 #include "access/xlog.h"
@@ -43,6 +41,7 @@ struct Commit {
   bool shared = false;  // with a group
 };
 
+Waiters waiters;
 Transaction transaction;
 Commit commit;
 
@@ -63,7 +62,7 @@ bool should_flush_late() {
     return false;
   if (!transaction.used_purse) return false;
   note_other_writes();
-  return may_flush_late() && (transaction.expects_waiters || anyone_waits_for_us());
+  return may_flush_late() && (transaction.expects_waiters || waiters.exist());
 }
 
 // A listener can read a notification as soon as its transaction is visible, so one that sends any must not
@@ -94,12 +93,12 @@ void before_commit() {
 // Interrupts are held throughout a commit, but the server ends this wait on a cancel or a terminate.
 void finish_commit() {
   if (std::exchange(commit.flush_owed, false)) XLogFlush(commit.end);
-  serve(commit.end);
+  waiters.serve(commit.end);
   if (!std::exchange(commit.standby_awaited, true)) SyncRepWaitForLSN(commit.end, true);
 }
 
 void after_commit() {
-  commit.shared = leads_group() || transaction.leaders_commit != InvalidXLogRecPtr;
+  commit.shared = waiters.are_our_group() || transaction.leaders_commit != InvalidXLogRecPtr;
   if (transaction.leaders_commit != InvalidXLogRecPtr) {
     commit.end = transaction.leaders_commit;
     commit.flush_owed = synchronous_commit != SYNCHRONOUS_COMMIT_OFF;
@@ -167,7 +166,8 @@ void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_le
 
 }  // namespace
 
-void watch_commits() {
+void watch_commits(Waiters those_waiting) {
+  waiters = those_waiting;
   RegisterXactCallback(on_transaction_event, nullptr);
   RegisterResourceReleaseCallback(on_release, nullptr);
   next_utility_hook = std::exchange(ProcessUtility_hook, on_utility);

@@ -4,14 +4,21 @@
 // commit record is written, the locks go, and only then does the backend wait for the flush and the
 // synchronous standby, before the client is told. The next order's commit record comes later in the WAL, so
 // it cannot be durable without this one. A call that answers from another transaction's row and writes
-// nothing has no such record, and passes server/barrier.h instead.
+// nothing has no such record, and passes internals/barrier.h instead.
 #pragma once
 
 #include "server/server.h"
 
 namespace purse::pg {
 
-void watch_commits();
+// What a commit needs to know of the backends that wait for it; see pipeline/locks.h and group/seats.h.
+struct Waiters {
+  bool (*exist)();
+  bool (*are_our_group)();
+  void (*serve)(XLogRecPtr commit_end);
+};
+
+void watch_commits(Waiters those_waiting);
 
 // If a cancel ends this transaction's wait for the synchronous standby, the server warns and reports success.
 // After this call, the session ends instead, which every driver takes for an unknown outcome.

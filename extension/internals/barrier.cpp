@@ -1,6 +1,6 @@
-#include "server/barrier.h"
+#include "internals/barrier.h"
 
-#include "server/standby.h"
+#include "internals/standby.h"
 #include "server/value.h"
 
 extern "C" {

@@ -1,5 +1,5 @@
 // Holds back an answer that rests on other transactions' rows until those are durable. With
-// purse.flush_after_unlock a row can be visible before that; see pipeline/durability.h.
+// purse.flush_after_unlock a row can be visible before that; see internals/durability.h.
 #pragma once
 
 #include "server/server.h"

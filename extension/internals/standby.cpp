@@ -1,4 +1,4 @@
-#include "server/standby.h"
+#include "internals/standby.h"
 
 extern "C" {
 #include "replication/syncrep.h"

@@ -1,4 +1,4 @@
-#include "server/wait.h"
+#include "internals/wait.h"
 
 extern "C" {
 #include "storage/proc.h"

@@ -1,6 +1,6 @@
 # The C++ client and, with BUILD_TESTING, the test and benchmark programs. The Makefile builds the extension.
 cmake_minimum_required(VERSION 3.21)
-project(purse VERSION 0.2.0 LANGUAGES CXX)
+project(purse VERSION 0.3.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

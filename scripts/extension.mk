@@ -2,7 +2,7 @@
 
 root := ../..
 sources := $(sort $(wildcard $(root)/extension/*/*.cpp))
-updates := $(notdir $(wildcard $(root)/sql/updates/*--$(version)))
+updates := $(basename $(notdir $(wildcard $(root)/sql/lists/*--$(version).list)))
 
 MODULE_big = pg_purse
 OBJS = $(sources:$(root)/extension/%.cpp=%.o)

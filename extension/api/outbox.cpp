@@ -1,4 +1,4 @@
-// The one step of subscribing that SQL cannot express; see purse.lock_consumers in sql/api/60_outbox.sql.
+// The one step of subscribing that SQL cannot express; see purse.lock_consumers in sql/api/outbox.sql.
 #include "storage/catalog.h"
 
 extern "C" {

@@ -1,4 +1,4 @@
-// The SQL entry points of the verbs: arguments in, receipts out. sql/extension/20_verbs.sql has their
+// The SQL entry points of the verbs: arguments in, receipts out. sql/extension/verbs.sql has their
 // signatures.
 #include "api/arguments.h"
 #include "api/arrays.h"

@@ -29,7 +29,7 @@ WalletLocker::WalletLocker(Store& store, Call call, std::size_t wallets, Duratio
       joins_empty_queues_(wallets <= Queues::kForOneCall),
       allowed_(settings.lock_wait_ms * kMillisecond - waited) {}
 
-// See sql/schema/40_outbox.sql.
+// See sql/schema/outbox.sql.
 bool try_lock_subscribers() { return ConditionalLockRelationOid(ConsumerTable::table.oid(), RowShareLock); }
 
 bool WalletLocker::lock_subscribers(LockedWallet& wallet) {

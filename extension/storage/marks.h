@@ -1,7 +1,7 @@
 // Two marks that most databases never get: the row of purse.sandbox, and that of purse.pruning. A backend
 // remembers them, so that a database without them pays nothing for its clock or for pruned keys.
 //
-// sql/extension/08_marks.sql has the triggers that tell every backend of a new mark.
+// sql/extension/marks.sql has the triggers that tell every backend of a new mark.
 #pragma once
 
 #include "storage/catalog.h"

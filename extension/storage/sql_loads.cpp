@@ -23,7 +23,7 @@ Result SqlStore::select_by_key(TableStatement& select, Span<Value> key) {
   return run(select.statement(), key.items, key.count);
 }
 
-// By its id alone; sql/schema/20_books.sql says why.
+// By its id alone; sql/schema/books.sql says why.
 Result SqlStore::select_entry(std::string_view /*user_id*/, Id id) {
   static TableStatement select{EntryTable::table, "SELECT {columns} FROM purse.entry WHERE id = $1"};
   return run(select.statement(), {int_value(id)}, Sees::latest);

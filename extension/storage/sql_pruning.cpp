@@ -1,4 +1,4 @@
-// What a verb does so that purse.prune can run beside it; sql/api/67_prune.sql has the other side.
+// What a verb does so that purse.prune can run beside it; sql/api/prune.sql has the other side.
 #include "storage/marks.h"
 #include "storage/sql_store.h"
 

@@ -1,4 +1,4 @@
-// Refuses books that have lost their journal, or all their wallets; see sql/api/66_lost_table.sql.
+// Refuses books that have lost their journal, or all their wallets; see sql/api/lost_table.sql.
 #pragma once
 
 #include "storage/catalog.h"

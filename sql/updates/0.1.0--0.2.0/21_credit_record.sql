@@ -1,1 +1,0 @@
-\ir ../../schema/21_credit_record.sql

@@ -1,1 +1,0 @@
-\ir ../../schema/25_report_indexes.sql

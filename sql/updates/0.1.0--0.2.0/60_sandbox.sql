@@ -1,1 +1,0 @@
-\ir ../../schema/60_sandbox.sql

@@ -1,1 +1,0 @@
-\ir ../../schema/70_pruning.sql

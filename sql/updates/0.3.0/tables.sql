@@ -1,0 +1,4 @@
+-- What 0.3.0 changes in the tables and types, in both editions.
+--
+-- An update from 0.1.0 takes the tables that 0.2.0 added from today's sql/schema, so a change to one of those must
+-- find nothing to do there: write ADD COLUMN IF NOT EXISTS.

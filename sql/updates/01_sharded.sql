@@ -1,3 +1,0 @@
--- On Citus the changes that follow are made to each node's own tables, and repeated on its shards at the end.
-\ir ../citus/84_update_shards.sql
-SELECT purse.begin_sharded_update() WHERE purse.is_distributed();

@@ -1,0 +1,12 @@
+-- In the SQL edition. PostgreSQL adds no column with a default to a table whose row type is in use. All of these are
+-- internal, and the API makes them again.
+DROP TYPE purse.account, purse.portion CASCADE;
+DO $$
+DECLARE
+  users text;
+BEGIN
+  SELECT string_agg(DISTINCT p.oid::regprocedure::text, ', ') INTO users
+  FROM purse.own_tables() t JOIN pg_class c ON c.oid = t.id
+  JOIN pg_proc p ON p.pronamespace = c.relnamespace AND c.reltype = ANY (p.proargtypes::oid[] || p.prorettype);
+  EXECUTE format('DROP FUNCTION %s CASCADE', users);
+END $$;

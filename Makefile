@@ -65,7 +65,7 @@ test:
 	@tests/run
 
 test-full:
-	@TEST_TIMEOUT=$${TEST_TIMEOUT:-2400} tests/run release sanitize edition full
+	@TEST_TIMEOUT=$${TEST_TIMEOUT:-2400} tests/run release sanitize edition slow
 
 test-versions:
 	@PURSE_VERSIONS='16 17 18' TEST_TIMEOUT=3600 tests/run tests/release/postgres_versions.sh

@@ -1,5 +1,5 @@
 -- What a call keeps in memory. Files 20 to 49 are extension/core, pipeline and storage over again, and store the
--- same rows; tests/cluster/editions_agree.sh holds them to it. Start reading at execute.sql.
+-- same rows; tests/editions/editions_agree.sh holds them to it. Start reading at execute.sql.
 --
 -- In all of them `a` is an account, `o` an order, `e` an entry, and `r` a request: a purse.entry with only what the
 -- caller passed. Only the entry points have SET clauses. All else runs under theirs, and no role is granted it.

@@ -1,4 +1,4 @@
-# The seeded workload with its auditor, and the tools that the fault tests in tests/cluster and tests/full use.
+# The seeded workload with its auditor, and the tools that the fault tests use.
 # load/ makes the calls, model/ is the contract written a second time, and audit/ holds the one to the other.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

@@ -1,5 +1,5 @@
 # Every entry that commits after subscribe returns is offered, and none after unsubscribe.
-# (*) marks a wait that the tester cannot see in the SQL edition; tests/cluster/subscribing.sh has more of those.
+# (*) marks a wait that the tester cannot see in the SQL edition; tests/outbox/subscribing.sh has more of those.
 
 setup    { CALL fresh_books(); }
 

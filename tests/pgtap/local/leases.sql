@@ -1,5 +1,5 @@
 -- Leases, as far as one connection can show. A lease is taken by committing, so unlike the other files this one
--- runs outside a transaction. Races are in tests/isolation/specs/lease_pin.spec and tests/cluster/lease*.sh.
+-- runs outside a transaction. Races are in tests/isolation/specs/lease_pin.spec and tests/leases.
 \set ON_ERROR_STOP on
 SET client_min_messages = warning;
 SELECT * FROM no_plan();

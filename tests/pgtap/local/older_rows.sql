@@ -1,5 +1,5 @@
 -- The views and reports over dated credits as version 0.1.0 wrote them, once the new verbs have worked on them.
--- tests/cluster/update.sh has the real release's rows, under its own verbs.
+-- tests/update/update.sh has the real release's rows, under its own verbs.
 \ir ../lib/begin.sql
 
 CALL given($$

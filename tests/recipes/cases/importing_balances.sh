@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Block 1.sh imports balances.csv. tests/full/import.sh covers the command itself.
+# Block 1.sh imports balances.csv. tests/operations/import.sh covers the command itself.
 need_packages miller
 
 cp 1.csv balances.csv

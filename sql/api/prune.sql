@@ -21,14 +21,14 @@ CREATE OR REPLACE FUNCTION purse.begin_prune(before timestamptz) RETURNS text[]
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   -- The problems that only a whole history shows. The cut would hide them from the next prune.
-  of_history constant text := '^(?:grant|unstarted|expired|revoked|transfer|payment|payment_refund): [a-z]+ ([0-9]+)$';
+  of_history constant text := '^(grant|unstarted|expired|revoked|transfer|payment|payment_refund): [a-z]+ ([0-9]+)$';
   wallet record;
   damaged text[] := '{}'::text[];
   ids bigint[] := '{}'::bigint[];
 BEGIN
   PERFORM purse.check_cut(before);
   FOR wallet IN
-    SELECT r.user_id, r.asset, array_remove(array_agg(substring(r.problem FROM of_history)::bigint), NULL) AS ids
+    SELECT r.user_id, r.asset, array_remove(array_agg((regexp_match(r.problem, of_history))[2]::bigint), NULL) AS ids
     FROM purse.reconcile() r GROUP BY r.user_id, r.asset
   LOOP
     RAISE WARNING USING

@@ -41,7 +41,7 @@ BEGIN
   IF stored > 256 AND NOT too_large THEN
     too_large := EXISTS (
       SELECT FROM (SELECT sum(length(number::text)) OVER (ROWS UNBOUNDED PRECEDING) AS digits
-                   FROM jsonb_path_query(value, 'strict $.** ? (@.type() == "number")') number) so_far
+                   FROM jsonb_path_query(value, ('strict $.** ' || chr(63) || ' (@.type() == "number")')::jsonpath) number) so_far
       WHERE digits > largest);
   END IF;
   IF too_large OR octet_length(value::text) > largest THEN

@@ -1,6 +1,6 @@
 -- The way through for a single call:
 --
---   look up the key → find the wallets → lock → look again → decide → claim the key → write
+--   look up the key > find the wallets > lock > look again > decide > claim the key > write
 --
 -- Deciding writes nothing of the request's, so a call that loses its key has nothing to undo, and needs no
 -- subtransaction. The SET clauses keep every plan to the indexes, as one that was made for a small table would stay

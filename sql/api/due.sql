@@ -9,7 +9,6 @@
 CREATE OR REPLACE VIEW purse.clock AS SELECT now FROM purse.now() AS now;
 
 COMMENT ON VIEW purse.clock IS 'Internal: purse.now() for the views. Shards cannot call it, and have another form of this.';
-COMMENT ON COLUMN purse.clock.now IS 'The time of the books.';
 
 CREATE OR REPLACE VIEW purse.booked_credit AS
 SELECT * FROM (
@@ -21,12 +20,6 @@ SELECT * FROM (
 WHERE expires_at IS NOT NULL;
 
 COMMENT ON VIEW purse.booked_credit IS 'Internal: the points of grants that are free, as booked.';
-COMMENT ON COLUMN purse.booked_credit.id IS 'The entry that brought the grant.';
-COMMENT ON COLUMN purse.booked_credit.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.booked_credit.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.booked_credit.remaining IS 'What is neither spent nor held.';
-COMMENT ON COLUMN purse.booked_credit.expires_at IS 'When it expires, which may be past, or infinity.';
-COMMENT ON COLUMN purse.booked_credit.serial IS 'The grant''s number within its wallet.';
 
 -- The first points to come back to a grant that was clawed back turn plain, and so are left out.
 CREATE OR REPLACE VIEW purse.returned_credit AS
@@ -45,13 +38,6 @@ SELECT * FROM (
 WHERE remaining > 0;
 
 COMMENT ON VIEW purse.returned_credit IS 'Internal: the points of grants under holds that have lapsed unbooked.';
-COMMENT ON COLUMN purse.returned_credit.id IS 'The entry that brought the grant.';
-COMMENT ON COLUMN purse.returned_credit.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.returned_credit.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.returned_credit.remaining IS 'What one hold gave back to the grant.';
-COMMENT ON COLUMN purse.returned_credit.free_at IS 'When the hold lapsed.';
-COMMENT ON COLUMN purse.returned_credit.expires_at IS 'The grant''s date, or free_at if that is later.';
-COMMENT ON COLUMN purse.returned_credit.serial IS 'The grant''s number within its wallet.';
 
 CREATE OR REPLACE VIEW purse.unspent_credit AS
 SELECT id, user_id, asset, remaining, '-infinity'::timestamptz AS free_at, expires_at FROM purse.booked_credit
@@ -62,22 +48,12 @@ SELECT id, user_id, asset, pending, starts_at, expires_at FROM purse.credit_reco
 WHERE pending > 0 AND starts_at <= (SELECT now FROM purse.clock);
 
 COMMENT ON VIEW purse.unspent_credit IS 'Internal: the points of grants that are free, or were until they expired unbooked.';
-COMMENT ON COLUMN purse.unspent_credit.id IS 'The entry that brought the grant.';
-COMMENT ON COLUMN purse.unspent_credit.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.unspent_credit.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.unspent_credit.remaining IS 'The amount.';
-COMMENT ON COLUMN purse.unspent_credit.free_at IS 'When they started or their hold lapsed; -infinity if that is booked.';
-COMMENT ON COLUMN purse.unspent_credit.expires_at IS 'When they expire if no call comes first.';
 
 CREATE OR REPLACE VIEW purse.due_expiry AS
 SELECT user_id, asset, remaining AS amount, expires_at AS expired_at
 FROM purse.unspent_credit WHERE expires_at <= (SELECT now FROM purse.clock);
 
 COMMENT ON VIEW purse.due_expiry IS 'Internal: points that have expired but are not yet booked as expired.';
-COMMENT ON COLUMN purse.due_expiry.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.due_expiry.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.due_expiry.amount IS 'What expired.';
-COMMENT ON COLUMN purse.due_expiry.expired_at IS 'The moment, which will be the date of its entry.';
 
 CREATE OR REPLACE VIEW purse.due_entry AS
 SELECT user_id, asset, 'expiry'::text AS kind, -amount AS delta, 0::bigint AS released, expired_at AS created_at
@@ -90,9 +66,3 @@ SELECT user_id, asset, 'hold_expiry', 0, amount, expires_at FROM purse.order_sta
 WHERE state = 'held' AND expires_at <= (SELECT now FROM purse.clock);
 
 COMMENT ON VIEW purse.due_entry IS 'Internal: the entries that time has made and nobody has booked yet.';
-COMMENT ON COLUMN purse.due_entry.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.due_entry.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.due_entry.kind IS 'expiry, credit (a start) or hold_expiry.';
-COMMENT ON COLUMN purse.due_entry.delta IS 'The change to the balance.';
-COMMENT ON COLUMN purse.due_entry.released IS 'What is no longer on hold.';
-COMMENT ON COLUMN purse.due_entry.created_at IS 'The moment, which will be the date of the entry.';

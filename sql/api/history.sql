@@ -4,8 +4,6 @@ CREATE OR REPLACE VIEW purse.whole_journal AS
 SELECT coalesce(max(cut), '-infinity') AS since, coalesce(max(damaged_ids), '{}') AS older_ids FROM purse.pruning;
 
 COMMENT ON VIEW purse.whole_journal IS 'Internal: one row, which says how far back no entry has been pruned.';
-COMMENT ON COLUMN purse.whole_journal.since IS 'The cut of purse.prune, or -infinity.';
-COMMENT ON COLUMN purse.whole_journal.older_ids IS 'Credits, transfers and payments from before then that are whole too.';
 
 -- A report calls this after its last read. Shards have no snapshot in common, and a prune may have begun meanwhile.
 CREATE OR REPLACE FUNCTION purse.require_unpruned(moment timestamptz, argument text) RETURNS void

@@ -8,9 +8,6 @@ VALUES ('credit', 'credited'), ('pending', NULL),
        ('transfer_out', NULL), ('transfer_in', NULL), ('payment', NULL), ('payment_refund', NULL);
 
 COMMENT ON VIEW purse.entry_kind IS 'Internal: the kinds that the reports know. purse.reconcile reports any other.';
-COMMENT ON COLUMN purse.entry_kind.kind IS 'As in purse.journal.';
-COMMENT ON COLUMN purse.entry_kind.settles_as IS
-  'Its column of purse.settlement. NULL if it moves nothing, or moves points between wallets of one asset.';
 
 CREATE OR REPLACE VIEW purse.journal AS
 SELECT id, user_id, asset, version, kind, delta, balance, order_id, counterparty, idem_key, details, created_at
@@ -49,9 +46,6 @@ SELECT id, user_id, state FROM (
 WHERE applies;
 
 COMMENT ON VIEW purse.present_state IS 'Internal: the state column of purse.orders. It has rows for other entries too.';
-COMMENT ON COLUMN purse.present_state.id IS 'The order''s entry.';
-COMMENT ON COLUMN purse.present_state.user_id IS 'Who ordered.';
-COMMENT ON COLUMN purse.present_state.state IS 'As of now.';
 
 -- Joined on user_id too, the planner would expect a state to match one order in all.
 CREATE OR REPLACE VIEW purse.orders AS
@@ -104,16 +98,6 @@ SELECT * FROM (
 WHERE delta <> 0;
 
 COMMENT ON VIEW purse.entry_part IS 'Internal: purse.allocations, with each grant''s serial in place of its category.';
-COMMENT ON COLUMN purse.entry_part.entry_id IS 'The entry.';
-COMMENT ON COLUMN purse.entry_part.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.entry_part.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.entry_part.kind IS 'The entry''s kind, or repayment.';
-COMMENT ON COLUMN purse.entry_part.order_id IS 'The entry''s order.';
-COMMENT ON COLUMN purse.entry_part.credit_id IS 'The entry that brought the grant; NULL for plain points.';
-COMMENT ON COLUMN purse.entry_part.serial IS 'The grant''s number within its wallet; 0 for plain points and for version 0.1.0''s.';
-COMMENT ON COLUMN purse.entry_part.delta IS 'The change to those points.';
-COMMENT ON COLUMN purse.entry_part.created_at IS 'The entry''s date.';
-COMMENT ON COLUMN purse.entry_part.names_grants IS 'Whether the entry lists any grant. A test of it skips the others early.';
 
 -- The CASE keeps a query's user id from r. The planner expects a user to have few grants, and would compare each part
 -- with all of them.

@@ -15,13 +15,6 @@ FROM purse.entry e
 WHERE NOT EXISTS (SELECT FROM purse.event v WHERE v.user_id = e.user_id AND v.entry_id = e.id);
 
 COMMENT ON VIEW purse.delivered_entry IS 'Internal: the entries that no consumer has yet to acknowledge.';
-COMMENT ON COLUMN purse.delivered_entry.id IS 'As in purse.entry.';
-COMMENT ON COLUMN purse.delivered_entry.user_id IS 'As in purse.entry.';
-COMMENT ON COLUMN purse.delivered_entry.asset IS 'As in purse.entry.';
-COMMENT ON COLUMN purse.delivered_entry.kind IS 'As in purse.entry.';
-COMMENT ON COLUMN purse.delivered_entry.order_id IS 'As in purse.entry.';
-COMMENT ON COLUMN purse.delivered_entry.credit_id IS 'Of an expiry or a revocation, its credit.';
-COMMENT ON COLUMN purse.delivered_entry.created_at IS 'As in purse.entry.';
 
 CREATE OR REPLACE FUNCTION purse.prunable(stage text, before timestamptz)
 RETURNS TABLE (id bigint, user_id text, asset text, lapsed boolean)

@@ -17,10 +17,6 @@ WHERE least(w.credit_expires_at, w.purse_next_expiry, w.purse_next_start, w.next
       BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
 
 COMMENT ON VIEW purse.due_total IS 'Internal: the sums of purse.due_entry for each wallet that has any.';
-COMMENT ON COLUMN purse.due_total.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.due_total.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.due_total.delta IS 'The change to the balance.';
-COMMENT ON COLUMN purse.due_total.released IS 'What is no longer on hold.';
 
 CREATE OR REPLACE VIEW purse.wallets AS
 SELECT w.user_id, w.asset,

@@ -20,23 +20,3 @@ CREATE TABLE purse.credit_record (
   CONSTRAINT credit_not_overrevoked CHECK (0 <= clawed AND clawed <= revoked AND revoked <= amount)
 );
 CREATE INDEX credit_record_pending ON purse.credit_record (user_id, asset, starts_at, id) WHERE pending > 0;
-
-COMMENT ON TABLE purse.credit_record IS
-  'Internal: every grant, used up or not. A plain credit, or one that 0.1.0 made, is here once it is revoked.';
-COMMENT ON COLUMN purse.credit_record.id IS 'The entry that brought the credit.';
-COMMENT ON COLUMN purse.credit_record.serial IS
-  'Counts the wallet''s grants from 1, so the lower is the older. 0 for a credit that got its row when it was revoked.';
-COMMENT ON COLUMN purse.credit_record.amount IS 'What was granted.';
-COMMENT ON COLUMN purse.credit_record.priority IS 'The lowest is spent first.';
-COMMENT ON COLUMN purse.credit_record.starts_at IS 'From when it counts.';
-COMMENT ON COLUMN purse.credit_record.expires_at IS
-  'When it expires; infinity if never. NULL for a plain credit, which is no grant.';
-COMMENT ON COLUMN purse.credit_record.pending IS 'What is not yet booked as started.';
-COMMENT ON COLUMN purse.credit_record.revoked IS 'The sum of its revocations.';
-COMMENT ON COLUMN purse.credit_record.clawed IS
-  'What a claw-back took from plain points, less the points that have come back since.';
-COMMENT ON COLUMN purse.credit_record.expired IS 'The sum of its booked expiries.';
-COMMENT ON COLUMN purse.credit_record.by_transfer IS 'Whether a transfer brought it.';
-COMMENT ON COLUMN purse.credit_record.user_id IS 'The wallet''s owner.';
-COMMENT ON COLUMN purse.credit_record.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.credit_record.category IS 'The caller''s label.';

@@ -14,6 +14,8 @@ SELECT is_empty($$
 SELECT is_empty($$
   SELECT c.oid::regclass, a.attname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
   WHERE c.relnamespace = 'purse'::regnamespace AND c.relkind IN ('r', 'v', 'c') AND a.attnum > 0 AND NOT a.attisdropped
-    AND col_description(c.oid, a.attnum) IS NULL$$, 'every column has a comment');
+    AND (c.relkind = 'r' OR obj_description(c.oid, 'pg_class') NOT LIKE 'Internal:%' IS NOT FALSE)
+    AND obj_description(c.reltype, 'pg_type') NOT LIKE 'Internal:%' IS NOT FALSE
+    AND col_description(c.oid, a.attnum) IS NULL$$, 'every column has a comment, but in internal views and types');
 
 \ir ../lib/finish.sql

@@ -1,6 +1,7 @@
 #include "api/arguments.h"
 
 #include "internals/durability.h"
+#include "storage/catalog.h"
 
 extern "C" {
 #include "access/detoast.h"
@@ -58,6 +59,7 @@ bool fits_as_text(Jsonb* details) {
 
 void require_writable(const char* function) {
   if (XactReadOnly) PreventCommandIfReadOnly(psprintf("%s()", function));
+  require_same_version();
   confirm_commit();
 }
 

@@ -25,8 +25,8 @@ inline Argument argument(FunctionCallInfo fcinfo, int position, const char* name
   return {name, PG_GETARG_DATUM(position), PG_ARGISNULL(position)};
 }
 
-// Begins every function that writes. Raises 25006 on a standby or in a read-only transaction, and otherwise
-// asks for confirm_commit().
+// Begins every function that writes. Raises 25006 on a standby or in a read-only transaction, and 55000 until
+// an update is applied. Otherwise asks for confirm_commit().
 void require_writable(const char* function);
 
 void require_not_null(const Argument& argument);

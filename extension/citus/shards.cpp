@@ -71,9 +71,7 @@ void require_own_id(Id id) {
 
 void ManyRows::add(std::string_view user_id, const Value* row) {
   users_.push_back(user_id);
-  for (std::size_t i = 0; i < table_.columns().count; ++i) {
-    if (table_.has(i)) values_.push_back(row[i]);
-  }
+  values_.insert(values_.end(), row, row + table_.columns().count);
 }
 
 bool ManyRows::insert() const {

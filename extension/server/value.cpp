@@ -15,24 +15,10 @@ Value text_value(std::string_view value) {
           false};
 }
 
-namespace {
-
-Oid label_of(Oid type, Status status) {
-  return GetSysCacheOid2(ENUMTYPOIDNAME, Anum_pg_enum_oid, ObjectIdGetDatum(type),
-                         CStringGetDatum(name(status)));
-}
-
-}  // namespace
-
-bool is_status_of(Oid type, Status status) { return OidIsValid(label_of(type, status)); }
-
 Value status_value(Oid type, Status status) {
-  const Oid label = label_of(type, status);
-  if (!OidIsValid(label)) {
-    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("the answer is %s, which this version of purse.status lacks", name(status)),
-            errhint("Run ALTER EXTENSION pg_purse UPDATE."));
-  }
+  const Oid label = GetSysCacheOid2(ENUMTYPOIDNAME, Anum_pg_enum_oid, ObjectIdGetDatum(type),
+                                    CStringGetDatum(name(status)));
+  if (!OidIsValid(label)) elog(ERROR, "purse.status has no value %s", name(status));
   return {type, ObjectIdGetDatum(label), false};
 }
 

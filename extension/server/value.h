@@ -22,8 +22,6 @@ inline Value time_value(std::optional<Time> value) {
 Value text_value(std::string_view value);
 // `type` is purse.status.
 Value status_value(Oid type, Status status);
-// False for a new status, until ALTER EXTENSION has run.
-bool is_status_of(Oid type, Status status);
 // Of bigint, timestamptz or text. No element may be NULL.
 Value array_value(Oid element_type, Datum* elements, std::size_t count);
 Datum* allocate_datums(std::size_t count);

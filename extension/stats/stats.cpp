@@ -113,7 +113,7 @@ PURSE_FUNCTION(local_stats) {
       Counter& counter = database.counters[verb][status];
       const auto replays = static_cast<int64>(pg_atomic_read_u64(&counter.replays));
       const auto calls = static_cast<int64>(pg_atomic_read_u64(&counter.calls));
-      if (calls == 0 || !is_status_of(status_type, kStatuses[status].id)) continue;
+      if (calls == 0) continue;
       return_row(fcinfo,
                  {text_value(kVerbs[verb].name), status_value(status_type, static_cast<Status>(status)),
                   int_value(calls), int_value(replays)});

@@ -15,12 +15,30 @@ extern "C" {
 namespace purse::pg {
 namespace {
 
+constexpr const char* kVersion = "0.3.0";
+
 Catalog catalog;
 uint64 changes = 1;
+uint64 version_checked_at = 0;
 
 void on_table_change(Datum /*unused*/, Oid changed) {
   const auto is_it = [&](const Descriptor* table) { return table->oid() == changed; };
   if (changed == InvalidOid || std::any_of(kTables.begin(), kTables.end(), is_it)) ++changes;
+}
+
+void check_version() {
+  static Statement installed{"SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'"};
+  const uint64 generation = changes;
+  const Result result = run(installed, {}, Sees::latest);
+  const std::string_view version = result.count == 0 ? "(none)" : result.row(0).text(0);
+  if (version != kVersion) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("this database has pg_purse %.*s, and the loaded library is %s",
+                   static_cast<int>(version.size()), version.data(), kVersion),
+            errhint("Run ALTER EXTENSION pg_purse UPDATE. If the library is the older, install the new one "
+                    "and restart the server."));
+  }
+  version_checked_at = generation;
 }
 
 bool is_sharded() {
@@ -50,8 +68,7 @@ Oid require_key(const Descriptor& table, const TableParts& parts, const char* ke
 }
 
 Oid shipped_key_of(const Descriptor& table, const TableParts& parts) {
-  const bool has_all = table.existing() == (uint64{1} << table.columns().count) - 1;
-  if (!has_all || table.foreign_column() != nullptr) return InvalidOid;
+  if (table.foreign_column() != nullptr) return InvalidOid;
   if (any_index(parts, &IndexPart::excludes) || any_index(parts, &IndexPart::deferrable)) return InvalidOid;
   for (const IndexPart& index : parts.indexes) {
     if (index.primary && index.is_just(table.expand("{key_names}"))) return index.oid;
@@ -84,8 +101,7 @@ const char* what_needs_sql(const Descriptor& table, const TableParts& parts) {
 
   if (table.foreign_column() != nullptr) return named("the column", table.foreign_column());
   for (const auto& [name, sql] : parts.checks) {
-    if (sql != "((0 <= held) AND (held <= (balance + COALESCE(purse_shortfall, (0)::bigint))))" &&
-        sql != "((0 <= held) AND (held <= balance))") {
+    if (sql != "((0 <= held) AND (held <= (balance + COALESCE(purse_shortfall, (0)::bigint))))") {
       return named("the constraint", name);
     }
   }
@@ -101,6 +117,7 @@ const char* what_needs_sql(const Descriptor& table, const TableParts& parts) {
 
 void inspect() {
   const uint64 generation = changes;
+  check_version();
   forget_shapes();
   for (Descriptor* table : kTables) table->bind();
   catalog.entry_id = find_relation("entry_id");
@@ -139,6 +156,11 @@ Oid find_relation(const char* name) {
 }
 
 void watch_tables() { CacheRegisterRelcacheCallback(on_table_change, 0); }
+
+// Every update replaces a trigger on purse.wallet, so it counts as a change, and so does its rollback.
+void require_same_version() {
+  if (version_checked_at != changes) check_version();
+}
 
 bool is_current(const Catalog& seen) { return seen.generation == changes; }
 

@@ -40,6 +40,9 @@ Oid find_relation(const char* name);
 
 void watch_tables();
 
+// Raises 55000 unless the database has the library's version of the extension. lock_tables does so too.
+void require_same_version();
+
 // False if a table may have changed since. Lock the table in question first.
 bool is_current(const Catalog& seen);
 

@@ -11,17 +11,11 @@ extern "C" {
 namespace purse::pg {
 namespace {
 
-const char* read_as(const Descriptor& table, std::size_t i) {
-  const Column& column = table.columns().items[i];
-  if (table.has(i) && column.role != Role::unread) return column.name;
-  return psprintf("%s::%s", table.has(i) ? "NULL" : column.if_missing, format_type_be(column.type));
-}
-
 // What column `i` adds to the placeholder, or null.
 const char* item_of(std::string_view placeholder, const Descriptor& table, std::size_t i) {
   const Column& column = table.columns().items[i];
-  if (placeholder == "columns" || placeholder == column.name) return read_as(table, i);
-  if (!table.has(i)) return nullptr;
+  if (placeholder == "columns")
+    return column.role == Role::unread ? psprintf("NULL::%s", format_type_be(column.type)) : column.name;
   if (placeholder == "names" || (placeholder == "key_names" && column.role == Role::key)) return column.name;
   if (placeholder == "values") return psprintf("$%zu", i + 1);
   if (placeholder == "merge" && column.role == Role::data)
@@ -34,21 +28,18 @@ const char* item_of(std::string_view placeholder, const Descriptor& table, std::
 [[noreturn]] void raise_wrong_column(const char* table, const Column& column) {
   ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
           errmsg("purse.%s has no column %s of type %s", table, column.name, format_type_be(column.type)),
-          errhint("Run ALTER EXTENSION pg_purse UPDATE, or undo the change to the table."));
+          errhint("Undo the change to the table."));
   pg_unreachable();
 }
 
 }  // namespace
 
 void Descriptor::bind() {
-  const auto is_needed = [](const Column& column) { return column.if_missing == nullptr; };
-  existing_ = 0;
+  std::array<bool, kMostParameters> present{};
   foreign_column_ = {};
   oid_ = get_relname_relid(name_, get_namespace_oid("purse", false));
-  if (!exists()) {
-    if (std::none_of(columns_.begin(), columns_.end(), is_needed)) return;
+  if (!OidIsValid(oid_))
     ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE), errmsg("purse.%s does not exist", name_));
-  }
 
   Relation relation = table_open(oid_, AccessShareLock);
   for (int place = 0; place < RelationGetNumberOfAttributes(relation); ++place) {
@@ -62,12 +53,12 @@ void Descriptor::bind() {
       continue;
     }
     if (found->atttypid != column->type) raise_wrong_column(name_, *column);
-    existing_ |= uint64{1} << (column - columns_.begin());
+    present.at(column - columns_.begin()) = true;
     places_.at(column - columns_.begin()) = static_cast<int16>(place);
   }
   table_close(relation, AccessShareLock);
   for (std::size_t i = 0; i < columns_.count; ++i) {
-    if (!has(i) && is_needed(columns_.items[i])) raise_wrong_column(name_, columns_.items[i]);
+    if (!present.at(i)) raise_wrong_column(name_, columns_.items[i]);
   }
 }
 
@@ -91,12 +82,8 @@ const char* Descriptor::expand(std::string_view text) const {
   return sql.data;
 }
 
-// A plan of an older shape is not freed, as a call further up the stack may be running it.
 Statement& TableStatement::statement() {
-  if (expanded.text == nullptr || made_for != table.existing()) {
-    expanded = {MemoryContextStrdup(TopMemoryContext, table.expand(text))};
-    made_for = table.existing();
-  }
+  if (expanded.text == nullptr) expanded = {MemoryContextStrdup(TopMemoryContext, table.expand(text))};
   return expanded;
 }
 

@@ -1,7 +1,6 @@
 // How the code knows a table: by a list of column names, which it looks up in the database.
 //
-// In C++ a row's values are always in the order of that list, wherever the columns stand in the table. Until
-// ALTER EXTENSION has run, the newer columns are missing: they read as a constant, and are not written.
+// In C++ a row's values are always in the order of that list, wherever the columns stand in the table.
 #pragma once
 
 #include "server/sql.h"
@@ -20,7 +19,6 @@ struct Column {
   const char* name;
   Oid type;
   Role role = Role::data;
-  const char* if_missing = nullptr;  // in SQL. Only a column that 0.1.0 has not may be missing.
 };
 
 enum class Write : std::uint8_t { remove, replace, add };
@@ -31,18 +29,15 @@ class Descriptor;
 //
 //   {table}            its name
 //   {columns}          every column, for a SELECT
-//   {a_column}         that column, or its constant if it is missing
-//   {names} {values}   the columns that exist, and their parameters, numbered by their place in the list
+//   {names} {values}   the columns, and their parameters
 //   {key} {key_names}  "a = $1 AND b = $2" and "a, b", of the key; the first has the hints too
 //   {data} {settings}  "c = $3, d = $4", of the columns with that role
 //   {merge}            "c = excluded.c, d = excluded.d", of the data
 struct TableStatement {
   const Descriptor& table;
   const char* text;
-  uint64 made_for = 0;  // the columns that existed
   Statement expanded{nullptr};
 
-  // Prepared for the table as it is now.
   Statement& statement();
 };
 
@@ -54,16 +49,12 @@ class Descriptor {
     static_assert(N <= kMostParameters);
   }
 
-  // Looks the table and its columns up. Raises 55000 if one that must be there is not, or has another type.
+  // Looks the table and its columns up. Raises 55000 if one is missing, or has another type.
   void bind();
 
   const char* name() const { return name_; }
   Span<Column> columns() const { return columns_; }
-  // Invalid for a table that has only new columns, until ALTER EXTENSION has run.
   Oid oid() const { return oid_; }
-  bool exists() const { return OidIsValid(oid_); }
-  bool has(std::size_t column) const { return (existing_ >> column & 1U) != 0; }
-  uint64 existing() const { return existing_; }
   // The column's place in the table, from 0.
   int place(std::size_t column) const { return places_[column]; }
   // A column that is not in the list, or null.
@@ -78,7 +69,6 @@ class Descriptor {
   const char* name_;
   Span<Column> columns_;
   Oid oid_ = InvalidOid;
-  uint64 existing_ = 0;
   std::array<int16, kMostParameters> places_{};
   NameData foreign_column_{};
 };
@@ -98,8 +88,8 @@ typename Table::Values blank_row() {
 
 }  // namespace purse::pg
 
-// Makes a struct from a list of COLUMN(name, type[, role[, if_missing]]). Name::a_column is that column's
-// place in the list.
+// Makes a struct from a list of COLUMN(name, type[, role]). Name::a_column is that column's place in the
+// list.
 #define PURSE_COLUMN_PLACE(name, ...) name,
 #define PURSE_COLUMN(name, ...) Column{#name, __VA_ARGS__},
 #define PURSE_TABLE(Name, sql_name, COLUMNS)                                    \

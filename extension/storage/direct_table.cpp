@@ -84,7 +84,6 @@ TupleTableSlot* DirectTable::new_row(const Value* values) {
   TupleTableSlot* row = MakeSingleTupleTableSlot(shape.description, &TTSOpsVirtual);
   std::fill_n(row->tts_isnull, shape.description->natts, true);  // any further columns are dropped ones
   for (std::size_t i = 0; i < table_.columns().count; ++i) {
-    if (!table_.has(i)) continue;
     row->tts_values[table_.place(i)] = values[i].datum;
     row->tts_isnull[table_.place(i)] = values[i].null;
   }
@@ -154,7 +153,7 @@ void DirectTable::update(ItemPointerData place, TupleTableSlot* row, IndexUnique
 Row DirectTable::row_in(TupleTableSlot* slot) {
   slot_getallattrs(slot);
   for (std::size_t i = 0; i < table_.columns().count; ++i) {
-    nulls_[i] = !table_.has(i) || slot->tts_isnull[table_.place(i)];
+    nulls_[i] = slot->tts_isnull[table_.place(i)];
     if (!nulls_[i]) values_[i] = slot->tts_values[table_.place(i)];
   }
   return {values_.data(), nulls_.data()};

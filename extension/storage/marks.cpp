@@ -1,9 +1,7 @@
 #include "storage/marks.h"
 
 extern "C" {
-#include "catalog/namespace.h"
 #include "utils/inval.h"
-#include "utils/lsyscache.h"
 }
 
 namespace purse::pg {
@@ -20,8 +18,6 @@ void on_table_change(Datum /*unused*/, Oid changed) {
 
 Marks read_marks() {
   static Statement read{"SELECT EXISTS (SELECT FROM purse.sandbox), EXISTS (SELECT FROM purse.pruning)"};
-  const bool is_0_1_0 = !OidIsValid(get_relname_relid("sandbox", get_namespace_oid("purse", false)));
-  if (is_0_1_0) return {};
   const Row row = run(read, {}, Sees::latest).row(0);
   return {row.boolean(0), row.boolean(1)};
 }

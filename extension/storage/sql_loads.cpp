@@ -80,13 +80,12 @@ Amount SqlStore::held_grant_points(const WalletKey& wallet) {
 
 void SqlStore::load_credits(const WalletKey& wallet, Sorted order, const CreditKey& after, int limit,
                             Portions& credits) {
-  static TableStatement for_spending{
-      LaterCreditTable::table, SELECT_CREDITS
-      " AND ({purse_priority}, expires_at, {purse_serial}, id) > ($3, $4, $5, $6)"
-      " ORDER BY {purse_priority}, expires_at, {purse_serial}, id LIMIT $7"};
+  static TableStatement for_spending{LaterCreditTable::table, SELECT_CREDITS
+                                     " AND (purse_priority, expires_at, purse_serial, id) > ($3, $4, $5, $6)"
+                                     " ORDER BY purse_priority, expires_at, purse_serial, id LIMIT $7"};
   static TableStatement by_expiry{LaterCreditTable::table, SELECT_CREDITS
-                                  " AND (expires_at, id, {purse_serial}) > ($4, $6, $5)"
-                                  " ORDER BY expires_at, id, {purse_serial} LIMIT $7"};
+                                  " AND (expires_at, id, purse_serial) > ($4, $6, $5)"
+                                  " ORDER BY expires_at, id, purse_serial LIMIT $7"};
   add_credits(run((order == Sorted::for_spending ? for_spending : by_expiry).statement(),
                   {user_of(wallet), asset_of(wallet), int_value(after.priority), time_value(after.expires_at),
                    int_value(after.serial), int_value(after.id), int_value(limit)}),
@@ -141,7 +140,6 @@ Record SqlStore::record_of_credit(const WalletKey& wallet, Id credit_id) {
 std::optional<Record> SqlStore::record_of_grant(const WalletKey& wallet, const CreditKey& credit) {
   static TableStatement select{CreditRecordTable::table,
                                "SELECT {columns} FROM purse.credit_record WHERE {key}"};
-  if (!CreditRecordTable::table.exists()) return std::nullopt;
   const Result result = select_by_key(
       select, span_of(std::array{user_of(wallet), int_value(credit.id), int_value(credit.serial)}));
   return result.count == 0 ? std::nullopt : std::optional(record_from(result.row(0)));

@@ -94,7 +94,6 @@ void SqlStore::write_wallet(const StoredWallet& before, const Wallet& after) {
   if (!after.orders.empty()) write_orders(after);
   if (!after.refs.empty()) write_refs(after);
   if (before.row.stored_credits.total > 0 || after.stored_credits.total > 0) write_credits(after);
-  if (!CreditRecordTable::table.exists()) return;
   if (!after.records.empty()) write_records(after);
   if (!after.expired.empty()) write_expired(after);
 }

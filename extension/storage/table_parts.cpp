@@ -109,7 +109,6 @@ void read_triggers(const TriggerDesc& triggers, TableParts& parts) {
 }  // namespace
 
 TableParts::TableParts(const Descriptor& table) {
-  if (!table.exists()) return;
   Relation relation = table_open(table.oid(), AccessShareLock);
   const List* oids = RelationGetIndexList(relation);
   for (int i = 0; i < list_length(oids); ++i) read_index(relation, list_nth_oid(oids, i), *this);

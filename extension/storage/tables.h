@@ -6,82 +6,82 @@
 namespace purse::pg {
 
 // clang-format off
-#define WALLET_COLUMNS(COLUMN)                                  \
-  COLUMN(user_id, TEXTOID, Role::key)                           \
-  COLUMN(asset, TEXTOID, Role::key)                             \
-  COLUMN(balance, INT8OID)                                      \
-  COLUMN(held, INT8OID)                                         \
-  COLUMN(expiring, INT8OID)                                     \
-  COLUMN(version, INT8OID)                                      \
-  COLUMN(last_position, INT8OID)                                \
-  COLUMN(next_hold_expiry, TIMESTAMPTZOID)                      \
-  COLUMN(credit_id, INT8OID)                                    \
-  COLUMN(credit_expires_at, TIMESTAMPTZOID)                     \
-  COLUMN(credit_remaining, INT8OID)                             \
-  COLUMN(frozen, BOOLOID, Role::setting)                        \
-  COLUMN(purse_overdraft, INT8OID, Role::setting, "NULL")       \
-  COLUMN(purse_shortfall, INT8OID, Role::data, "NULL")          \
-  COLUMN(purse_pending, INT8OID, Role::data, "NULL")            \
-  COLUMN(purse_next_start, TIMESTAMPTZOID, Role::data, "NULL")  \
-  COLUMN(purse_next_expiry, TIMESTAMPTZOID, Role::data, "NULL") \
-  COLUMN(purse_grants, INT8OID, Role::data, "NULL")             \
-  COLUMN(purse_credit_priority, INT8OID, Role::data, "NULL")    \
-  COLUMN(purse_credit_serial, INT8OID, Role::data, "NULL")
+#define WALLET_COLUMNS(COLUMN)                    \
+  COLUMN(user_id, TEXTOID, Role::key)             \
+  COLUMN(asset, TEXTOID, Role::key)               \
+  COLUMN(balance, INT8OID)                        \
+  COLUMN(held, INT8OID)                           \
+  COLUMN(expiring, INT8OID)                       \
+  COLUMN(version, INT8OID)                        \
+  COLUMN(last_position, INT8OID)                  \
+  COLUMN(next_hold_expiry, TIMESTAMPTZOID)        \
+  COLUMN(credit_id, INT8OID)                      \
+  COLUMN(credit_expires_at, TIMESTAMPTZOID)       \
+  COLUMN(credit_remaining, INT8OID)               \
+  COLUMN(frozen, BOOLOID, Role::setting)          \
+  COLUMN(purse_overdraft, INT8OID, Role::setting) \
+  COLUMN(purse_shortfall, INT8OID)                \
+  COLUMN(purse_pending, INT8OID)                  \
+  COLUMN(purse_next_start, TIMESTAMPTZOID)        \
+  COLUMN(purse_next_expiry, TIMESTAMPTZOID)       \
+  COLUMN(purse_grants, INT8OID)                   \
+  COLUMN(purse_credit_priority, INT8OID)          \
+  COLUMN(purse_credit_serial, INT8OID)
 PURSE_TABLE(WalletTable, "wallet", WALLET_COLUMNS);
 
-#define ENTRY_COLUMNS(COLUMN)                                      \
-  COLUMN(id, INT8OID, Role::key)                                   \
-  COLUMN(user_id, TEXTOID, Role::key)                              \
-  COLUMN(asset, TEXTOID)                                           \
-  COLUMN(created_at, TIMESTAMPTZOID)                               \
-  COLUMN(version, INT8OID)                                         \
-  COLUMN(delta, INT8OID)                                           \
-  COLUMN(balance, INT8OID)                                         \
-  COLUMN(order_id, INT8OID)                                        \
-  COLUMN(asked, INT8OID)                                           \
-  COLUMN(receipt_amount, INT8OID)                                  \
-  COLUMN(receipt_balance, INT8OID)                                 \
-  COLUMN(receipt_available, INT8OID)                               \
-  COLUMN(receipt_version, INT8OID)                                 \
-  COLUMN(source_id, INT8OID)                                       \
-  COLUMN(kind, TEXTOID)                                            \
-  COLUMN(verb, TEXTOID)                                            \
-  COLUMN(status, TEXTOID)                                          \
-  COLUMN(idem_key, TEXTOID)                                        \
-  COLUMN(body_hash, TEXTOID)                                       \
-  COLUMN(order_ref, TEXTOID)                                       \
-  COLUMN(counterparty, TEXTOID)                                    \
-  COLUMN(details, JSONBOID, Role::unread)                          \
-  COLUMN(credit_ids, INT8ARRAYOID)                                 \
-  COLUMN(credit_expiries, TIMESTAMPTZARRAYOID)                     \
-  COLUMN(credit_amounts, INT8ARRAYOID)                             \
-  COLUMN(purse_serials, INT8ARRAYOID, Role::data, "NULL")          \
-  COLUMN(purse_repaid_ids, INT8ARRAYOID, Role::unread, "NULL")     \
-  COLUMN(purse_repaid_serials, INT8ARRAYOID, Role::unread, "NULL") \
-  COLUMN(purse_repaid_amounts, INT8ARRAYOID, Role::unread, "NULL") \
-  COLUMN(purse_since_0_2, BOOLOID, Role::data, "NULL")             \
-  COLUMN(purse_claw_back, BOOLOID, Role::data, "NULL")             \
-  COLUMN(purse_credit_id, INT8OID, Role::data, "NULL")             \
-  COLUMN(purse_priority, INT8OID, Role::data, "NULL")              \
-  COLUMN(purse_category, TEXTOID, Role::data, "NULL")              \
-  COLUMN(purse_payees, TEXTARRAYOID, Role::data, "NULL")           \
-  COLUMN(purse_parts, INT8ARRAYOID, Role::data, "NULL")
+#define ENTRY_COLUMNS(COLUMN)                              \
+  COLUMN(id, INT8OID, Role::key)                           \
+  COLUMN(user_id, TEXTOID, Role::key)                      \
+  COLUMN(asset, TEXTOID)                                   \
+  COLUMN(created_at, TIMESTAMPTZOID)                       \
+  COLUMN(version, INT8OID)                                 \
+  COLUMN(delta, INT8OID)                                   \
+  COLUMN(balance, INT8OID)                                 \
+  COLUMN(order_id, INT8OID)                                \
+  COLUMN(asked, INT8OID)                                   \
+  COLUMN(receipt_amount, INT8OID)                          \
+  COLUMN(receipt_balance, INT8OID)                         \
+  COLUMN(receipt_available, INT8OID)                       \
+  COLUMN(receipt_version, INT8OID)                         \
+  COLUMN(source_id, INT8OID)                               \
+  COLUMN(kind, TEXTOID)                                    \
+  COLUMN(verb, TEXTOID)                                    \
+  COLUMN(status, TEXTOID)                                  \
+  COLUMN(idem_key, TEXTOID)                                \
+  COLUMN(body_hash, TEXTOID)                               \
+  COLUMN(order_ref, TEXTOID)                               \
+  COLUMN(counterparty, TEXTOID)                            \
+  COLUMN(details, JSONBOID, Role::unread)                  \
+  COLUMN(credit_ids, INT8ARRAYOID)                         \
+  COLUMN(credit_expiries, TIMESTAMPTZARRAYOID)             \
+  COLUMN(credit_amounts, INT8ARRAYOID)                     \
+  COLUMN(purse_serials, INT8ARRAYOID)                      \
+  COLUMN(purse_repaid_ids, INT8ARRAYOID, Role::unread)     \
+  COLUMN(purse_repaid_serials, INT8ARRAYOID, Role::unread) \
+  COLUMN(purse_repaid_amounts, INT8ARRAYOID, Role::unread) \
+  COLUMN(purse_since_0_2, BOOLOID)                         \
+  COLUMN(purse_claw_back, BOOLOID)                         \
+  COLUMN(purse_credit_id, INT8OID)                         \
+  COLUMN(purse_priority, INT8OID)                          \
+  COLUMN(purse_category, TEXTOID)                          \
+  COLUMN(purse_payees, TEXTARRAYOID)                       \
+  COLUMN(purse_parts, INT8ARRAYOID)
 PURSE_TABLE(EntryTable, "entry", ENTRY_COLUMNS);
 
-#define ORDER_STATE_COLUMNS(COLUMN)                       \
-  COLUMN(id, INT8OID, Role::key)                          \
-  COLUMN(user_id, TEXTOID, Role::key)                     \
-  COLUMN(asset, TEXTOID)                                  \
-  COLUMN(state, TEXTOID)                                  \
-  COLUMN(amount, INT8OID)                                 \
-  COLUMN(refunded, INT8OID)                               \
-  COLUMN(expires_at, TIMESTAMPTZOID)                      \
-  COLUMN(order_ref, TEXTOID)                              \
-  COLUMN(credit_ids, INT8ARRAYOID)                        \
-  COLUMN(credit_expiries, TIMESTAMPTZARRAYOID)            \
-  COLUMN(credit_amounts, INT8ARRAYOID)                    \
-  COLUMN(purse_serials, INT8ARRAYOID, Role::data, "NULL") \
-  COLUMN(purse_returned, INT8ARRAYOID, Role::data, "NULL")
+#define ORDER_STATE_COLUMNS(COLUMN)            \
+  COLUMN(id, INT8OID, Role::key)               \
+  COLUMN(user_id, TEXTOID, Role::key)          \
+  COLUMN(asset, TEXTOID)                       \
+  COLUMN(state, TEXTOID)                       \
+  COLUMN(amount, INT8OID)                      \
+  COLUMN(refunded, INT8OID)                    \
+  COLUMN(expires_at, TIMESTAMPTZOID)           \
+  COLUMN(order_ref, TEXTOID)                   \
+  COLUMN(credit_ids, INT8ARRAYOID)             \
+  COLUMN(credit_expiries, TIMESTAMPTZARRAYOID) \
+  COLUMN(credit_amounts, INT8ARRAYOID)         \
+  COLUMN(purse_serials, INT8ARRAYOID)          \
+  COLUMN(purse_returned, INT8ARRAYOID)
 PURSE_TABLE(OrderStateTable, "order_state", ORDER_STATE_COLUMNS);
 
 #define ORDER_REF_COLUMNS(COLUMN)       \
@@ -93,31 +93,31 @@ PURSE_TABLE(OrderRefTable, "order_ref", ORDER_REF_COLUMNS);
 
 // A row is looked up by its priority too. The planner may take either index, and would otherwise walk the
 // wallet's whole part of later_credit_spending.
-#define LATER_CREDIT_COLUMNS(COLUMN)                \
-  COLUMN(user_id, TEXTOID, Role::key)               \
-  COLUMN(asset, TEXTOID, Role::key)                 \
-  COLUMN(expires_at, TIMESTAMPTZOID, Role::key)     \
-  COLUMN(id, INT8OID, Role::key)                    \
-  COLUMN(purse_serial, INT8OID, Role::key, "0")     \
-  COLUMN(purse_priority, INT8OID, Role::hint, "50") \
+#define LATER_CREDIT_COLUMNS(COLUMN)            \
+  COLUMN(user_id, TEXTOID, Role::key)           \
+  COLUMN(asset, TEXTOID, Role::key)             \
+  COLUMN(expires_at, TIMESTAMPTZOID, Role::key) \
+  COLUMN(id, INT8OID, Role::key)                \
+  COLUMN(purse_serial, INT8OID, Role::key)      \
+  COLUMN(purse_priority, INT8OID, Role::hint)   \
   COLUMN(remaining, INT8OID)
 PURSE_TABLE(LaterCreditTable, "later_credit", LATER_CREDIT_COLUMNS);
 
-#define CREDIT_RECORD_COLUMNS(COLUMN)                    \
-  COLUMN(user_id, TEXTOID, Role::key, "NULL")            \
-  COLUMN(id, INT8OID, Role::key, "NULL")                 \
-  COLUMN(serial, INT8OID, Role::key, "NULL")             \
-  COLUMN(asset, TEXTOID, Role::data, "NULL")             \
-  COLUMN(amount, INT8OID, Role::data, "NULL")            \
-  COLUMN(priority, INT8OID, Role::data, "NULL")          \
-  COLUMN(category, TEXTOID, Role::data, "NULL")          \
-  COLUMN(starts_at, TIMESTAMPTZOID, Role::data, "NULL")  \
-  COLUMN(expires_at, TIMESTAMPTZOID, Role::data, "NULL") \
-  COLUMN(by_transfer, BOOLOID, Role::data, "NULL")       \
-  COLUMN(pending, INT8OID, Role::data, "NULL")           \
-  COLUMN(revoked, INT8OID, Role::data, "NULL")           \
-  COLUMN(clawed, INT8OID, Role::data, "NULL")            \
-  COLUMN(expired, INT8OID, Role::data, "NULL")
+#define CREDIT_RECORD_COLUMNS(COLUMN) \
+  COLUMN(user_id, TEXTOID, Role::key) \
+  COLUMN(id, INT8OID, Role::key)      \
+  COLUMN(serial, INT8OID, Role::key)  \
+  COLUMN(asset, TEXTOID)              \
+  COLUMN(amount, INT8OID)             \
+  COLUMN(priority, INT8OID)           \
+  COLUMN(category, TEXTOID)           \
+  COLUMN(starts_at, TIMESTAMPTZOID)   \
+  COLUMN(expires_at, TIMESTAMPTZOID)  \
+  COLUMN(by_transfer, BOOLOID)        \
+  COLUMN(pending, INT8OID)            \
+  COLUMN(revoked, INT8OID)            \
+  COLUMN(clawed, INT8OID)             \
+  COLUMN(expired, INT8OID)
 PURSE_TABLE(CreditRecordTable, "credit_record", CREDIT_RECORD_COLUMNS);
 
 #define CONSUMER_COLUMNS(COLUMN) COLUMN(name, TEXTOID, Role::key)

@@ -39,9 +39,7 @@ bool has_history(std::string_view user_id) {
 }
 
 void require_no_lost_table() {
-  static Statement can_ask{"SELECT 1 WHERE to_regprocedure('purse.lost_table()') IS NOT NULL"};
   static Statement ask{"SELECT purse.lost_table()"};
-  if (run(can_ask, {}).count == 0) return;  // the schema of 0.1.0
   const std::string_view lost = run(ask, {}, Sees::latest).row(0).text(0);
   if (lost.empty()) return;
   ereport(

@@ -95,11 +95,8 @@ tap_like a_stranger_cannot_order_on_a_worker \
   "$(cluster_psql worker3 -U stranger -c "SELECT place_order(7, 1, 'theft', 'h')" 2>&1)" 'permission denied'
 
 # An update script repeats the API on every node.
-"$PURSE_ROOT/scripts/join-sql" api | sed 's/@extschema@/public/g; s|MODULE_PATHNAME|pg_purse|' |
-  install -m 644 /dev/stdin "$("$(cluster_bin coordinator)/pg_config" --sharedir)/extension/pg_purse--$(
-    sql "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'")--next.sql"
 before=$(books)
-tap_is an_update_keeps_the_sharded_views "$(sql "ALTER EXTENSION pg_purse UPDATE TO next" && books)" "$before"
+tap_is an_update_keeps_the_sharded_views "$(repeat_the_api 2>&1 && books)" "$before"
 tap_is an_update_keeps_the_routing_and_the_cluster_statistics \
   "$(sql "SELECT FROM purse.reset_stats()" && order_on worker3 updated &&
     cluster_sql worker3 "SELECT sum(calls) FROM purse.local_stats()" && sql "SELECT sum(calls) FROM purse.stats")" \

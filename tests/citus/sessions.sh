@@ -58,9 +58,6 @@ tap_like a_notification_beside_a_call_reaches_its_listener \
   "$(sql "LISTEN paid; SELECT status, pg_notify('paid', 'eve') FROM credit_wallet('eve', 1, 'c')")" 'payload "eve"'
 
 # An update script repeats the API on every node.
-"$PURSE_ROOT/scripts/join-sql" api | sed 's/@extschema@/public/g; s|MODULE_PATHNAME|pg_purse|' |
-  install -m 644 /dev/stdin "$("$(cluster_bin coordinator)/pg_config" --sharedir)/extension/pg_purse--$(
-    sql "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'")--next.sql"
-quietly cluster_sql coordinator "ALTER EXTENSION pg_purse UPDATE TO next"
+quietly repeat_the_api
 keeps_its_promises after_an_update
 tap_done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A database that the real 0.1.0 sharded carries on: with the new library on the old schema, after one ALTER EXTENSION
+# A database that the real 0.1.0 sharded carries on: after one ALTER EXTENSION
 # on the coordinator, and from its dump. Every node and shard then looks as if this release had sharded it.
 set -euo pipefail
 source tests/lib/citus.sh
@@ -47,14 +47,14 @@ install_this_release "${nodes[@]}"
 create_sharded fresh
 version=$(ask fresh "SELECT purse.version()")
 
-check_carries_on coordinator late "before ALTER EXTENSION"
+check_refuses coordinator late "before ALTER EXTENSION"
 tap_is "an update that is rolled back leaves every node as it was" \
   "$(ask late "BEGIN; ALTER EXTENSION pg_purse UPDATE; ROLLBACK" && versions late)" \
   "$RELEASED_VERSION $RELEASED_VERSION $RELEASED_VERSION"
 tap_is "an update can share its transaction with grant_access" \
   "$(ask late "BEGIN; ALTER EXTENSION pg_purse UPDATE; SELECT FROM purse.grant_access('shop', 'app'); COMMIT" &&
     versions late)" "$version $version $version"
-check_replays coordinator late "keys spent before ALTER EXTENSION replay after it"
+check_carries_on coordinator late "with ids from the workers' ranges"
 tap_is "the DBA's column is left alone" "$(ask late "SELECT DISTINCT shelf FROM purse.entry")" 7
 
 tap_is "ALTER EXTENSION on the coordinator updates every node" \

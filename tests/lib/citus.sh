@@ -64,6 +64,16 @@ sql() {
   cluster_psql coordinator -U "${2:-postgres}" -v VERBOSITY=verbose -f - <<<"$1" 2>&1 || true
 }
 
+# repeat_the_api: two updates that change no table, to another version and back to the library's.
+repeat_the_api() {
+  local folder update
+  folder=$("$(cluster_bin coordinator)/pg_config" --sharedir)/extension
+  for update in "$(purse_version)--next" "next--$(purse_version)"; do
+    "$PURSE_ROOT/scripts/join-sql" api | install -m 644 /dev/stdin "$folder/pg_purse--$update.sql" &&
+      cluster_sql coordinator "ALTER EXTENSION pg_purse UPDATE TO '${update#*--}'" || return
+  done
+}
+
 # hold_open NAME STATEMENTS: run these in a transaction on the coordinator, which stays open until `finish NAME`.
 hold_open() {
   mkfifo "$CLUSTER_ROOT/$1.input"

@@ -107,9 +107,15 @@ check_carries_on() {
     "$(LC_ALL=C comm -23 <(echo "${privileges_of[$2]}") <(play "$1" "$2" privileges))" ""
 }
 
-# check_replays NAME DATABASE CIRCUMSTANCE: the keys that check_carries_on spent replay too.
-check_replays() {
-  same "$3" "$(play "$1" "$2" history later)" "$(as_replays "${history_of[$2]}"$'\n'"${later_of[$2]}")"
+# check_refuses NAME DATABASE CIRCUMSTANCE [STATEMENTS_FIRST]: the new library does nothing on the old schema.
+check_refuses() {
+  local calls=("place_order('ann', 1, 'too-soon', 'h')" "refund_order('ann', 1, 'too-soon')" "get_wallet('ann')"
+    "purse.freeze_wallet('ann')" "purse.acquire_lease('{soon}', '0')") said
+  said=$({ echo "${4:-}" && printf 'SELECT * FROM %s;\n' "${calls[@]}"; } |
+    cluster_psql "$1" -d "$2" -v ON_ERROR_STOP=0 -v VERBOSITY=verbose 2>&1)
+  tap_is "$3, each call raises 55000 with the hint" \
+    "$(grep -c "ERROR:  55000: this database has pg_purse $RELEASED_VERSION" <<<"$said") $(
+      grep -c '^HINT:  Run ALTER EXTENSION pg_purse UPDATE' <<<"$said")" "${#calls[@]} ${#calls[@]}"
 }
 
 # check_new_verbs NAME DATABASE CIRCUMSTANCE: the answers are those written in new_verbs.sql.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A database of the real 0.1.0 carries on as it would have under 0.1.0: with the new library on the old schema, after
-# ALTER EXTENSION, and from its dump. The updated schema is that of a fresh installation.
+# A database of the real 0.1.0 carries on as it would have under 0.1.0: after ALTER EXTENSION, and from
+# its dump. The updated schema is that of a fresh installation.
 set -euo pipefail
 source tests/lib/released.sh
 
@@ -50,29 +50,26 @@ cluster_sql main "CREATE DATABASE fresh"
 sql fresh "CREATE EXTENSION pg_purse"
 version=$(sql fresh "SELECT purse.version()")
 
+copy plain late
+check_refuses main late "before ALTER EXTENSION"
+check_refuses main late "after an update that was used and rolled back" \
+  "BEGIN; ALTER EXTENSION pg_purse UPDATE; SELECT FROM credit_wallet('gus', 5, 'gus-1'); ROLLBACK;"
+tap_is "a session lives through the update" "$(cluster_psql main -d late -v ON_ERROR_STOP=0 -v VERBOSITY=sqlstate 2>&1 <<SQL
+SELECT balance FROM purse.wallets WHERE user_id = 'eve';
+SELECT status FROM credit_wallet('gus', 5, 'gus-1');
+\\! "$programs/psql" -Xq "$(cluster_conninfo main late)" -c "ALTER EXTENSION pg_purse UPDATE"
+SELECT status, balance, replayed FROM credit_wallet('gus', 5, 'gus-1');
+SELECT * FROM purse.reconcile();
+SQL
+)" $'100\nERROR:  55000\nok|5|f'
+
 for database in plain added dropped; do
-  copy $database ${database}_late
-  check_carries_on main ${database}_late "$database columns: before ALTER EXTENSION"
   tap_is "$database columns: the update says nothing" \
     "$(sql $database "ALTER EXTENSION pg_purse UPDATE; SET ROLE analyst; SELECT purse.version()")" "$version"
   [[ $database != plain ]] || copy plain untouched
   check_carries_on main $database "$database columns: after ALTER EXTENSION"
-
-  # The session has used the old schema, so whatever it remembers of it is stale.
-  tap_is "$database columns: a session lives through the update" "$(cluster_psql main -d ${database}_late 2>&1 <<SQL
-SELECT status FROM credit_wallet('gus', 5, 'gus-1', expires_at => '2100-01-01');
-SELECT status FROM hold_order('gus', 1, 'gus-2', 'h');
-\\! "$programs/psql" -Xq "$(cluster_conninfo main ${database}_late)" -c "ALTER EXTENSION pg_purse UPDATE"
-SELECT status FROM credit_wallet('gus', 5, 'gus-3', expires_at => '2101-01-01');
-SELECT status, available FROM place_order('gus', 6, 'gus-4', 'h');
-SELECT * FROM purse.reconcile();
-SQL
-  )" $'ok\nok\nok\nok|3'
-  check_replays main ${database}_late "$database columns: keys spent before ALTER EXTENSION replay after it"
 done
-for database in added added_late; do
-  tap_is "the DBA's columns are left alone in $database" "$(dba_values $database)" "7 7 7 7"
-done
+tap_is "the DBA's columns are left alone" "$(dba_values added)" "7 7 7 7"
 
 restore plain restored
 check_carries_on main restored "from $RELEASED_VERSION's dump"
@@ -88,7 +85,6 @@ check_carries_on main dumped_again "from that dump"
 check_new_verbs main untouched "with expiries not booked"
 check_new_verbs main plain "after ALTER EXTENSION"
 check_new_verbs main added "beside the DBA's columns"
-check_new_verbs main plain_late "after calls on the old schema"
 check_new_verbs main restored "from $RELEASED_VERSION's dump"
 
 fresh=$(play main fresh access schema)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ALTER EXTENSION beside 0.1.0's calls and queries: they wait for it, and neither they nor it deadlocks.
+# ALTER EXTENSION beside 0.1.0's calls and queries: the calls are refused until it commits, and nothing deadlocks.
 # Slow: runs in make test-full.
 set -euo pipefail
 source tests/lib/released.sh
@@ -11,11 +11,20 @@ cluster_start main
 cluster_sql main "CREATE DATABASE books"
 quietly cluster_psql main -d books -c "CREATE EXTENSION pg_purse" -c "SELECT purse.subscribe('mailer')" \
   -c "SELECT credit_wallet(u, 1e9::bigint, 'top-up-' || u, expires_at => '2100-01-01') FROM generate_series(1, 21) u"
+cluster_psql main -d books <<'SQL'
+CREATE SEQUENCE refusals;
+CREATE FUNCTION try(call text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE 'SELECT FROM ' || call;
+EXCEPTION WHEN object_not_in_prerequisite_state THEN
+  PERFORM nextval('refusals');
+END $$;
+SQL
 cluster_sql main "CREATE EXTENSION pg_purse"
 install_this_release main
 
 # The query queues behind the update, which must not come to need a lock that the query already has.
-session_start caller main "BEGIN; SELECT FROM credit_wallet(1, 5, 'top-up'); SELECT pg_sleep(600)"
+session_start caller main "BEGIN; SELECT FROM purse.wallet; SELECT pg_sleep(600)"
 session_waits_on caller main PgSleep
 session_start update main "ALTER EXTENSION pg_purse UPDATE"
 session_waits_on update main Lock
@@ -26,13 +35,13 @@ tap_is "an update and a query behind it both go through" "$(session_result updat
 
 cat >"$CLUSTER_ROOT/load.sql" <<'SQL'
 \set user random(1, 20)
-SELECT place_order(:user, 1, gen_random_uuid()::text, 'h', order_ref => gen_random_uuid()::text);
+SELECT try('place_order(:user, 1, gen_random_uuid()::text, ''h'', order_ref => gen_random_uuid()::text)');
 SELECT * FROM purse.wallets WHERE user_id = ':user';
-SELECT hold_order(:user, 1, gen_random_uuid()::text, 'h');
+SELECT try('hold_order(:user, 1, gen_random_uuid()::text, ''h'')');
 SELECT * FROM purse.orders WHERE id = :user;
-SELECT transfer_funds(:user, :user + 1, 1, gen_random_uuid()::text);
+SELECT try('transfer_funds(:user, :user + 1, 1, gen_random_uuid()::text)');
 SELECT * FROM purse.credits WHERE user_id = ':user';
-SELECT * FROM get_wallet(:user);
+SELECT try('get_wallet(:user)');
 SQL
 
 # await_calls DATABASE: return once the load has written 50 more entries.
@@ -48,9 +57,9 @@ for ((round = 1; round <= ${ROUNDS:-3}; round++)); do
   "$programs/pgbench" -n -c 4 -T 600 -f "$CLUSTER_ROOT/load.sql" "$(cluster_conninfo main "$database")" \
     >"$CLUSTER_ROOT/load.out" 2>&1 &
   load=$!
-  await_calls "$database"
+  wait_until 60 cluster_true main "SELECT last_value > 50 FROM refusals" "$database"
   tap_is "round $round: the update goes through" "$(cluster_sql main "ALTER EXTENSION pg_purse UPDATE" "$database" 2>&1)" ""
-  tap_ok "round $round: the calls go on" await_calls "$database"
+  tap_ok "round $round: the calls then go through" await_calls "$database"
   kill "$load"
   wait "$load" || true
   tap_is "round $round: the books reconcile" "$(cluster_sql main "SELECT * FROM purse.reconcile()" "$database")" ""

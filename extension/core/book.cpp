@@ -1,6 +1,7 @@
 #include "core/book.h"
 
 #include "core/due.h"
+#include "core/invariant.h"
 #include "core/points.h"
 
 namespace purse::core {
@@ -27,6 +28,13 @@ Receipt answer_again(const Request& request, const SpentKey& spent) {
   return receipt;
 }
 
+// A hold lists the grants that it sets aside, but they stay the wallet's.
+Total change_to_grants(const Entry& entry) {
+  const Total share = entry.delta == 0 ? 0 : granted(entry.shares);
+  ensure(share <= std::abs(entry.delta), "shares sum to the delta");
+  return (entry.delta > 0 ? share : -share) - granted(entry.repaid);
+}
+
 Figures figures_of(const Wallet& wallet) { return {wallet.balance, wallet.available(), wallet.version}; }
 
 }  // namespace
@@ -44,7 +52,7 @@ std::optional<Id> receipt_id(Verb verb, Status status, Id entry_id, std::optiona
   return about(verb).receipt_id == IdOf::order ? order_id : entry_id;
 }
 
-Book::Book(Memory& memory, Source& source, Time now, const SpentKeys& spent, std::size_t most_due)
+Book::Book(Memory& memory, VerbSource& source, Time now, const SpentKeys& spent, std::size_t most_due)
     : memory_(&memory),
       source_(&source),
       now_(now),
@@ -114,8 +122,8 @@ Entry& Book::post(Wallet& wallet, Kind kind, Amount delta) {
 
 void Book::finish(Wallet& wallet, Entry& entry) {
   settle(wallet);  // points that came back after their date
-  if (wallet.free_plain_points() < 0 && wallet.credits.total() > 0) {
-    append(entry.repaid, wallet.credits.draw(wallet.debt()));
+  if (wallet.free_plain_points() < 0 && wallet.free.total() > 0) {
+    append(entry.repaid, wallet.free.draw(wallet.debt(*source_)));
   }
 }
 
@@ -135,8 +143,8 @@ Receipt Book::decline(const Request& request, Status status) {
   if (Wallet* known = wallet(request.wallet); known != nullptr && about(status).has_figures) {
     receipt.figures = figures_of(*known);
     if (status == Status::duplicate_order) {
-      receipt.id =
-          known->order_with(request.order_id ? known->order(*request.order_id)->ref : request.order_ref);
+      const Order* named = request.order_id ? known->order(*source_, *request.order_id) : nullptr;
+      receipt.id = known->order_with(*source_, named != nullptr ? named->ref : request.order_ref);
     }
   }
   if (about(status).key == KeyIs::spent) {
@@ -153,6 +161,10 @@ Receipt Book::decline(const Request& request, Status status) {
 }
 
 void Book::close() {
+  for (const Entry& entry : entries_) {
+    if (!entry.shares.empty() || !entry.repaid.empty())
+      wallets_.at(entry.wallet).listed += change_to_grants(entry);
+  }
   for (auto& [key, wallet] : wallets_) {
     if (wallet.changed) wallet.close();
   }

@@ -19,7 +19,7 @@ class Book {
   static constexpr std::size_t kDueForEachWallet = 16;
 
   // `spent` holds the requests' keys that earlier calls have spent, and must outlive the book.
-  Book(Memory& memory, Source& source, Time now, const SpentKeys& spent, std::size_t most_due);
+  Book(Memory& memory, VerbSource& source, Time now, const SpentKeys& spent, std::size_t most_due);
 
   // Loading. A wallet that is neither added nor busy does not exist. One with more due than the call may book
   // gets what it may, and is busy.
@@ -29,7 +29,7 @@ class Book {
 
   // Deciding.
   Time now() const { return now_; }
-  Source& source() const { return *source_; }
+  VerbSource& source() const { return *source_; }
   Wallet* wallet(const WalletKey& key);
   // The replay or key_conflict that a spent key gives, and the busy that a contended wallet gives.
   std::optional<Receipt> answer_from_key(const Request& request) const;
@@ -53,7 +53,7 @@ class Book {
   void spend_key(const Request& request, Entry& entry, const Receipt& receipt);
 
   Memory* memory_;
-  Source* source_;
+  VerbSource* source_;
   Time now_;
   std::size_t due_left_;
   const SpentKeys* spent_before_;

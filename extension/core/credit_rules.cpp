@@ -17,42 +17,44 @@ Receipt grant_credit(Book& book, const Request& request, Wallet& wallet) {
 
   const bool later = request.starts_at > book.now();
   Entry& entry = later ? book.post(wallet, Kind::pending, 0) : book.post(wallet, Kind::credit, amount);
-  Record terms;
-  terms.credit = {request.priority.value_or(kDefaultPriority), request.expires_at, 0, entry.id};
+  Grant terms;
+  terms.id.id = entry.id;
+  terms.priority = request.priority.value_or(kDefaultPriority);
+  terms.expires_at = request.expires_at;
   terms.category = request.category;
   terms.starts_at = std::max(request.starts_at, book.now());
   terms.amount = amount;
-  Record& grant = new_grant(wallet, terms);
+  Grant& grant = new_grant(wallet, terms);
   if (later) {
     grant.pending = amount;
     wallet.add_pending(amount, grant.starts_at);
   } else {
-    entry.parts.push_back({grant.credit, amount});
-    wallet.credits.add_new(entry.parts.back());
+    entry.shares.push_back({grant.id, amount});
+    wallet.free.add_new(grant.place(), amount);
   }
   return book.accept(request, wallet, entry, amount);
 }
 
 Receipt revoke_credit(Book& book, const Request& request, Wallet& wallet) {
-  Record& record = wallet.record_of_credit(*request.credit_id);
+  Grant& grant = wallet.keep(book.source().grant_of_credit(wallet.key, *request.credit_id));
   const Amount wanted =
-      std::min(*request.amount, std::max<Amount>(record.amount - record.expired - record.revoked, 0));
+      std::min(*request.amount, std::max<Amount>(grant.amount - grant.expired - grant.revoked, 0));
 
-  const Amount pending = std::min(wanted, record.pending);
-  record.pending -= pending;
+  const Amount pending = std::min(wanted, grant.pending);
+  grant.pending -= pending;
   wallet.pending -= pending;
-  const Amount free = record.is_grant ? wallet.credits.take(record.credit, wanted - pending).amount
+  const Amount free = !grant.is_plain ? wallet.free.take(grant.place(), wanted - pending).amount
                                       : std::clamp<Amount>(wallet.free_plain_points(), 0, wanted);
   const Amount clawed = request.claw_back ? wanted - pending - free : 0;
 
   Entry& entry = book.post(wallet, Kind::revocation, -(free + clawed));
-  if (record.is_grant) {
-    if (free > 0) entry.parts.push_back({record.credit, free});
-    record.clawed += clawed;
+  if (!grant.is_plain) {
+    if (free > 0) entry.shares.push_back(grant.place().share(free));
+    grant.clawed += clawed;
   }
   const Amount taken = pending + free + clawed;
-  record.revoked += taken;
-  record.changed = true;
+  grant.revoked += taken;
+  grant.changed = true;
   return book.accept(request, wallet, entry, taken);
 }
 
@@ -60,9 +62,11 @@ Receipt adjust_wallet(Book& book, const Request& request, Wallet& wallet) {
   const Amount delta = *request.amount;
   if (!wallet.can_pay(-delta)) return book.decline(request, Status::insufficient_funds);
 
-  Portions parts = delta < 0 ? draw_plain_first(wallet, -delta, request.credit_id) : Portions(*wallet.memory);
+  Vector<Free> named(*wallet.memory);
+  if (request.credit_id) named = wallet.free.of_entry(book.source(), *request.credit_id);
+  Shares shares = delta < 0 ? draw_plain_first(wallet, -delta, &named) : Shares(*wallet.memory);
   Entry& entry = book.post(wallet, Kind::adjustment, delta);
-  entry.parts = std::move(parts);
+  entry.shares = std::move(shares);
   return book.accept(request, wallet, entry, delta);
 }
 

@@ -5,9 +5,6 @@
 namespace purse::core {
 namespace {
 
-Moment moment_of(const Order& hold) { return {*hold.expires_at, hold.id}; }
-Moment moment_of(const Record& grant) { return {grant.starts_at, grant.credit.id}; }
-
 // The open holds or the pending grants of a wallet, read page by page.
 template <typename Item>
 class Upcoming {
@@ -51,22 +48,22 @@ class Upcoming {
   bool is_last_page_ = false;
 };
 
-void expire(Wallet& wallet, const Portion& lost, Time at) {
-  wallet.credits.take(lost.credit, lost.amount);
+void expire(Wallet& wallet, const Free& due, Time at) {
+  const Share lost = wallet.free.take(due.place, due.amount);
   wallet.count_expired(lost);
   Entry& entry = wallet.move(Kind::expiry, -lost.amount, at);
-  entry.source_id = lost.credit.id;
-  entry.parts.push_back(lost);
+  entry.source_id = lost.grant.id;
+  entry.shares.push_back(lost);
 }
 
-void start(Wallet& wallet, Record& grant) {
-  const Portion started{grant.credit, std::exchange(grant.pending, 0)};
+void start(Wallet& wallet, Grant& grant) {
+  const Amount amount = std::exchange(grant.pending, 0);
   grant.changed = true;
-  wallet.pending -= started.amount;
-  wallet.credits.add_new(started);
-  Entry& entry = wallet.move(Kind::credit, started.amount, grant.starts_at);
-  entry.source_id = grant.credit.id;
-  entry.parts.push_back(started);
+  wallet.pending -= amount;
+  wallet.free.add_new(grant.place(), amount);
+  Entry& entry = wallet.move(Kind::credit, amount, grant.starts_at);
+  entry.source_id = grant.id.id;
+  entry.shares.push_back({grant.id, amount});
 }
 
 void lapse(Wallet& wallet, Order&& loaded) {
@@ -78,16 +75,16 @@ void lapse(Wallet& wallet, Order&& loaded) {
 
 bool catch_up(Wallet& wallet, Time now, std::size_t most) {
   if (!wallet.has_anything_due(now)) return true;
-  Upcoming<Record> starts(wallet, &Source::load_pending, wallet.next_start, now);
+  Upcoming<Grant> starts(wallet, &Source::load_pending, wallet.next_start, now);
   Upcoming<Order> holds(wallet, &Source::load_holds, wallet.next_hold_expiry, now);
   for (;;) {
     // Within one moment: expiries, then starts, then lapses.
     const Time next = std::min(wallet.next_start, wallet.next_hold_expiry);
-    const std::optional<Portion> lost = wallet.credits.due_by(std::min(next, now));
+    const std::optional<Free> lost = wallet.free.due_by(std::min(next, now));
     if (!lost && next > now) return true;
     if (wallet.unbooked.size() >= most) return false;
     if (lost) {
-      expire(wallet, *lost, lost->credit.expires_at);
+      expire(wallet, *lost, lost->place.expires_at);
     } else if (next == wallet.next_start) {
       start(wallet, wallet.keep(starts.take()));
     } else {
@@ -97,7 +94,7 @@ bool catch_up(Wallet& wallet, Time now, std::size_t most) {
 }
 
 void expire_on_arrival(Wallet& wallet, Time now) {
-  while (const std::optional<Portion> lost = wallet.credits.due_by(now)) expire(wallet, *lost, now);
+  while (const std::optional<Free> lost = wallet.free.due_by(now)) expire(wallet, *lost, now);
 }
 
 void release_hold(Wallet& wallet, Order& order, OrderState state, Entry& entry) {

@@ -1,5 +1,5 @@
-// What time does to a wallet: points expire, pending points start, and holds lapse. The views in sql/api
-// state the same rules for readers.
+// What time does to a wallet: points expire, pending points start, and holds lapse. The verbs book it, and
+// the views ask for it through purse.advance.
 #pragma once
 
 #include "core/wallet.h"

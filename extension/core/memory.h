@@ -24,7 +24,10 @@ struct Allocator {
   template <typename U>
   Allocator(const Allocator<U>& other) : memory(other.memory) {}
 
-  T* allocate(std::size_t n) { return static_cast<T*>(memory->allocate(n * sizeof(T), alignof(T))); }
+  T* allocate(std::size_t n) {
+    static_assert(alignof(T) <= 8, "the server's memory has no stricter alignment");
+    return static_cast<T*>(memory->allocate(n * sizeof(T), alignof(T)));
+  }
   void deallocate(T* p, std::size_t n) { memory->deallocate(p, n * sizeof(T), alignof(T)); }
 
   bool operator==(const Allocator& other) const { return memory == other.memory; }
@@ -37,8 +40,8 @@ template <typename T>
 using Vector = std::vector<T, Allocator<T>>;
 template <typename T>
 using Deque = std::deque<T, Allocator<T>>;
-template <typename Key, typename Value>
-using Map = std::map<Key, Value, std::less<>, Allocator<std::pair<const Key, Value>>>;
+template <typename Key, typename Value, typename Less = std::less<>>
+using Map = std::map<Key, Value, Less, Allocator<std::pair<const Key, Value>>>;
 template <typename Key, typename Less>
 using Set = std::set<Key, Less, Allocator<Key>>;
 

@@ -13,22 +13,20 @@ Entry& post_capture(Book& book, Wallet& wallet, Order& order, Amount amount) {
   Entry& entry = book.post(wallet, Kind::capture, -amount);
   entry.order_id = order.id;
   entry.repaid = give_back(wallet, order, amount, held).as_plain;
-  if (const Portions excess = wallet.credits.draw(amount - held); !excess.empty()) {
-    Portion plain{{}, held};
-    for (const Portion& portion : order.drawn) plain.amount -= portion.amount;
-    if (plain.amount > 0) order.drawn.push_back(plain);
+  if (const Shares excess = wallet.free.draw(amount - held); !excess.empty()) {
+    if (const Amount plain = held - granted(order.drawn); plain > 0) order.drawn.push_back({{}, plain});
     append(order.drawn, excess);
   }
   order.amount = amount;
-  entry.parts = slice(order, 0, amount);
+  entry.shares = slice(order, 0, amount);
   expire_on_arrival(wallet, book.now());
   return entry;
 }
 
 }  // namespace
 
-std::optional<Status> why_not_order(const Request& request, Wallet& wallet) {
-  if (wallet.order_with(request.order_ref)) return Status::duplicate_order;
+std::optional<Status> why_not_order(Book& book, const Request& request, Wallet& wallet) {
+  if (wallet.order_with(book.source(), request.order_ref)) return Status::duplicate_order;
   if (wallet.frozen) return Status::wallet_frozen;
   if (!wallet.can_pay(*request.amount)) return Status::insufficient_funds;
   return std::nullopt;
@@ -37,7 +35,7 @@ std::optional<Status> why_not_order(const Request& request, Wallet& wallet) {
 Entry& post_order(Book& book, const Request& request, Wallet& wallet, Kind kind) {
   Entry& entry = book.post(wallet, kind, kind == Kind::hold ? 0 : -*request.amount);
   entry.order_id = entry.id;
-  entry.parts = wallet.credits.draw(*request.amount);
+  entry.shares = wallet.free.draw(*request.amount);
   wallet.take_ref(request.order_ref, entry.id);
   return entry;
 }
@@ -45,7 +43,7 @@ Entry& post_order(Book& book, const Request& request, Wallet& wallet, Kind kind)
 Entry& post_refund(Book& book, Wallet& wallet, Order& order, Kind kind, Amount amount) {
   Entry& entry = book.post(wallet, kind, amount);
   entry.order_id = order.id;
-  entry.parts = give_back(wallet, order, order.left() - amount, order.left()).to_grants;
+  entry.shares = give_back(wallet, order, order.left() - amount, order.left()).to_grants;
   order.refunded += amount;
   order.changed = true;
   if (order.left() == 0) wallet.free_ref(order);
@@ -54,13 +52,13 @@ Entry& post_refund(Book& book, Wallet& wallet, Order& order, Kind kind, Amount a
 }
 
 Receipt place_order(Book& book, const Request& request, Wallet& wallet) {
-  if (const auto status = why_not_order(request, wallet)) return book.decline(request, *status);
+  if (const auto status = why_not_order(book, request, wallet)) return book.decline(request, *status);
 
   return book.accept(request, wallet, post_order(book, request, wallet, Kind::order), *request.amount);
 }
 
 Receipt hold_order(Book& book, const Request& request, Wallet& wallet) {
-  if (const auto status = why_not_order(request, wallet)) return book.decline(request, *status);
+  if (const auto status = why_not_order(book, request, wallet)) return book.decline(request, *status);
 
   Entry& entry = post_order(book, request, wallet, Kind::hold);
   Order hold(*wallet.memory);
@@ -68,7 +66,7 @@ Receipt hold_order(Book& book, const Request& request, Wallet& wallet) {
   hold.amount = *request.amount;
   hold.expires_at = book.now() + request.ttl;
   hold.ref = request.order_ref;
-  hold.drawn = entry.parts;
+  hold.drawn = entry.shares;
   wallet.begin_hold(hold);
   return book.accept(request, wallet, entry, hold.amount);
 }
@@ -95,7 +93,8 @@ Receipt capture_order(Book& book, const Request& request, Wallet& wallet, Order&
 // The work is done, so neither funds nor a freeze can decline it.
 Receipt finish_order(Book& book, const Request& request, Wallet& wallet, Order& order) {
   const bool lapsed = order.state == OrderState::expired;
-  if (lapsed && wallet.order_with(order.ref)) return book.decline(request, Status::duplicate_order);
+  if (lapsed && wallet.order_with(book.source(), order.ref))
+    return book.decline(request, Status::duplicate_order);
   if (!lapsed && order.state != OrderState::held) return book.decline(request, Status::wrong_order_state);
 
   if (lapsed) {  // it holds nothing any more, so all is excess

@@ -15,23 +15,26 @@ Entry& post_counterpart(Book& book, Wallet& wallet, Kind kind, Amount delta, con
 }
 
 // Gives the recipient one grant for each set of terms among the points that were sent.
-void pass_terms(Wallet& sender, const Portions& sent, Wallet& recipient, Entry& in) {
-  Map<std::tuple<std::int64_t, Time, std::string_view>, Record*> by_terms(*sender.memory);
-  Vector<Record*> grants(*sender.memory);
-  for (const Portion& portion : sent) {
-    const Record* from = sender.record(portion.credit);
-    Record terms;
-    terms.credit = {portion.credit.priority, portion.credit.expires_at, 0, in.id};
+void pass_terms(Wallet& sender, const Shares& sent, Wallet& recipient, Entry& in) {
+  Map<std::tuple<std::int64_t, Time, std::string_view>, Grant*> by_terms(*sender.memory);
+  Vector<Grant*> grants(*sender.memory);
+  for (const Share& share : sent) {
+    const Grant* from = sender.grant(share.grant);
+    const Place place = sender.place_of(share);
+    Grant terms;
+    terms.id.id = in.id;
+    terms.priority = place.priority;
+    terms.expires_at = place.expires_at;
     terms.category = from == nullptr ? std::string_view() : from->category;
     terms.starts_at = in.created_at;
     terms.by_transfer = true;
-    Record*& grant = by_terms[{terms.credit.priority, terms.credit.expires_at, terms.category}];
+    Grant*& grant = by_terms[{terms.priority, terms.expires_at, terms.category}];
     if (grant == nullptr) grant = grants.emplace_back(&new_grant(recipient, terms));
-    grant->amount += portion.amount;
+    grant->amount += share.amount;
   }
-  for (const Record* grant : grants) {
-    in.parts.push_back({grant->credit, grant->amount});
-    recipient.credits.add_new(in.parts.back());
+  for (const Grant* grant : grants) {
+    in.shares.push_back({grant->id, grant->amount});
+    recipient.free.add_new(grant->place(), grant->amount);
   }
 }
 
@@ -69,17 +72,17 @@ Receipt transfer_funds(Book& book, const Request& request, Wallet& sender) {
 
   Entry& out = book.post(sender, Kind::transfer_out, -amount);
   out.counterparty = request.to_user_id;
-  out.parts = sender.credits.draw(amount);
+  out.shares = sender.free.draw(amount);
   Entry& in = post_counterpart(book, *recipient, Kind::transfer_in, amount, out);
   in.details = request.details;
-  pass_terms(sender, out.parts, *recipient, in);
+  pass_terms(sender, out.shares, *recipient, in);
   book.finish(*recipient, in);
   return book.accept(request, sender, out, amount);
 }
 
 Receipt pay_order(Book& book, const Request& request, Wallet& payer) {
   if (lacks_a_wallet(book, request)) return book.decline(request, Status::unknown_recipient);
-  if (const auto status = why_not_order(request, payer)) return book.decline(request, *status);
+  if (const auto status = why_not_order(book, request, payer)) return book.decline(request, *status);
 
   Entry& payment = post_order(book, request, payer, Kind::payment);
   for (const Payee& payee : request.payees) {
@@ -107,9 +110,9 @@ Receipt refund_payment(Book& book, const Request& request, Wallet& payer, Order&
   order.returned.resize(order.payees.count);
   for (const Payee& payee : request.payees) {
     Wallet& wallet = wallet_of(payee);
-    Portions parts = draw_plain_first(wallet, payee.amount);
+    Shares shares = draw_plain_first(wallet, payee.amount);
     Entry& entry = post_counterpart(book, wallet, Kind::payment_refund, -payee.amount, refund);
-    entry.parts = std::move(parts);
+    entry.shares = std::move(shares);
     book.finish(wallet, entry);
     order.returned[place_of(order, payee.user_id)] += payee.amount;
   }

@@ -2,58 +2,51 @@
 
 namespace purse::core {
 
-Portions slice(const Order& order, Amount from, Amount to) {
-  Portions portions(order.drawn.get_allocator());
+Shares slice(const Order& order, Amount from, Amount to) {
+  Shares shares(order.drawn.get_allocator());
   Amount start = 0;
-  for (const Portion& portion : order.drawn) {
-    const Amount overlap = std::min(start + portion.amount, to) - std::max(start, from);
-    if (overlap > 0 && !portion.is_plain()) portions.push_back({portion.credit, overlap});
-    start += portion.amount;
+  for (const Share& share : order.drawn) {
+    const Amount overlap = std::min(start + share.amount, to) - std::max(start, from);
+    if (overlap > 0 && !share.is_plain()) shares.push_back(share.with(overlap));
+    start += share.amount;
   }
-  return portions;
+  return shares;
 }
 
 Returned give_back(Wallet& wallet, const Order& order, Amount from, Amount to) {
-  Returned returned{Portions(*wallet.memory), Portions(*wallet.memory)};
-  for (Portion portion : slice(order, from, to)) {
-    if (Record* record = wallet.record(portion.credit)) {
-      portion.credit.priority = record->credit.priority;
-      if (const Amount undone = std::min(record->clawed, portion.amount); undone > 0) {
-        record->clawed -= undone;
-        record->changed = true;
-        portion.amount -= undone;
-        returned.as_plain.push_back({portion.credit, undone});
-      }
+  Returned returned{Shares(*wallet.memory), Shares(*wallet.memory)};
+  for (Share share : slice(order, from, to)) {
+    if (Grant* grant = wallet.grant(share.grant); grant != nullptr && grant->clawed > 0) {
+      const Amount undone = std::min(grant->clawed, share.amount);
+      grant->clawed -= undone;
+      grant->changed = true;
+      share.amount -= undone;
+      returned.as_plain.push_back(share.with(undone));
     }
-    if (portion.amount == 0) continue;
-    wallet.credits.put_back(portion);
-    returned.to_grants.push_back(portion);
+    if (share.amount == 0) continue;
+    wallet.free.put_back(wallet.place_of(share), share.amount);
+    returned.to_grants.push_back(share);
   }
   return returned;
 }
 
-Portions draw_plain_first(Wallet& wallet, Amount amount, std::optional<Id> credit_id) {
+Shares draw_plain_first(Wallet& wallet, Amount amount, const Vector<Free>* named) {
   const Amount plain = std::max<Amount>(wallet.free_plain_points(), 0);
-  Portions drawn(*wallet.memory);
-  if (credit_id) {
-    for (const Portion& named : wallet.credits.of_entry(*credit_id)) {
-      if (amount == 0) break;
-      drawn.push_back(wallet.credits.take(named.credit, amount));
-      amount -= drawn.back().amount;
-    }
+  Shares drawn(*wallet.memory);
+  for (std::size_t i = 0; named != nullptr && i < named->size() && amount > 0; ++i) {
+    drawn.push_back(wallet.free.take(named->at(i).place, amount));
+    amount -= drawn.back().amount;
   }
-  append(drawn, wallet.credits.draw(amount - plain));
+  append(drawn, wallet.free.draw(amount - plain));
   return drawn;
 }
 
-Record& new_grant(Wallet& wallet, Record terms) {
-  terms.credit.serial = ++wallet.last_serial;
+Grant& new_grant(Wallet& wallet, Grant terms) {
+  terms.id.serial = ++wallet.last_serial;
   terms.changed = true;
   return wallet.keep(terms);
 }
 
-void append(Portions& portions, const Portions& more) {
-  portions.insert(portions.end(), more.begin(), more.end());
-}
+void append(Shares& shares, const Shares& more) { shares.insert(shares.end(), more.begin(), more.end()); }
 
 }  // namespace purse::core

@@ -9,23 +9,23 @@
 namespace purse::core {
 
 // The grants' share of the points from `from` up to `to` of the order's row.
-Portions slice(const Order& order, Amount from, Amount to);
+Shares slice(const Order& order, Amount from, Amount to);
 
 struct Returned {
-  Portions to_grants;
-  Portions as_plain;  // they undo a claw-back
+  Shares to_grants;
+  Shares as_plain;  // they undo a claw-back
 };
 
 // Returns those points. The caller then expires the ones that are past their date.
 Returned give_back(Wallet& wallet, const Order& order, Amount from, Amount to);
 
-// Takes `amount` from the named credit, then from free plain points, then from grants in spending order. Call
+// Takes `amount` from the named points, then from free plain points, then from grants in spending order. Call
 // it before the balance is lowered.
-Portions draw_plain_first(Wallet& wallet, Amount amount, std::optional<Id> credit_id = std::nullopt);
+Shares draw_plain_first(Wallet& wallet, Amount amount, const Vector<Free>* named = nullptr);
 
-// Numbers a new grant and keeps its record. Its points are the caller's to add.
-Record& new_grant(Wallet& wallet, Record terms);
+// Numbers a new grant and keeps it. Its points are the caller's to add.
+Grant& new_grant(Wallet& wallet, Grant terms);
 
-void append(Portions& portions, const Portions& more);
+void append(Shares& shares, const Shares& more);
 
 }  // namespace purse::core

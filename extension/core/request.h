@@ -14,6 +14,8 @@
 namespace purse::core {
 
 using Amount = std::int64_t;
+// A sum of amounts, which may not fit in one.
+using Total __attribute__((aligned(8))) = __int128;
 using Id = std::int64_t;
 using Time = std::int64_t;      // microseconds from any fixed moment
 using Duration = std::int64_t;  // microseconds

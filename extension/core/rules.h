@@ -15,7 +15,7 @@ Receipt finish_order(Book& book, const Request& request, Wallet& wallet, Order& 
 Receipt void_order(Book& book, const Request& request, Wallet& wallet, Order& order);
 
 // The steps that payments share with orders.
-std::optional<Status> why_not_order(const Request& request, Wallet& wallet);
+std::optional<Status> why_not_order(Book& book, const Request& request, Wallet& wallet);
 Entry& post_order(Book& book, const Request& request, Wallet& wallet, Kind kind);
 Entry& post_refund(Book& book, Wallet& wallet, Order& order, Kind kind, Amount amount);
 

@@ -8,43 +8,73 @@
 
 namespace purse::core {
 
-// Names a grant within its wallet. Ordered as grants are spent.
-struct CreditKey {
-  std::int64_t priority = kDefaultPriority;
-  Time expires_at = kNever;
-  std::int64_t serial = 0;  // counts the wallet's grants, as ids do not rise on Citus; 0 if 0.1.0 made it
+// Names a grant within its wallet.
+struct GrantId {
   Id id = 0;                // the entry that brought it
+  std::int64_t serial = 0;  // counts the wallet's grants, as ids do not rise on Citus; 0 if 0.1.0 made it
 };
 
-inline bool operator<(const CreditKey& a, const CreditKey& b) {
-  return std::tie(a.priority, a.expires_at, a.serial, a.id) <
-         std::tie(b.priority, b.expires_at, b.serial, b.id);
+inline bool operator<(const GrantId& a, const GrantId& b) {
+  return std::tie(a.id, a.serial) < std::tie(b.id, b.serial);
 }
 
-struct ByExpiry {
-  bool operator()(const CreditKey& a, const CreditKey& b) const {
-    return std::tie(a.expires_at, a.id, a.serial) < std::tie(b.expires_at, b.id, b.serial);
-  }
-};
-
-// Some points of one grant. With an id of 0, plain points.
-struct Portion {
-  CreditKey credit;
+// Some points of one grant, as entries and orders list them. With an id of 0, plain points.
+struct Share {
+  GrantId grant;
   Amount amount = 0;
+  Time listed_expiry = kNever;  // only of a grant of 0.1.0, which may have no row to say when it expires
 
-  bool is_plain() const { return credit.id == 0; }
+  bool is_plain() const { return grant.id == 0; }
+  Share with(Amount other) const { return {grant, other, listed_expiry}; }
 };
 
 // What an amount has beyond their sum is plain.
-using Portions = Vector<Portion>;
+using Shares = Vector<Share>;
 
-// A credit's terms and totals: one row of purse.credit_record.
-struct Record {
-  CreditKey credit;
-  bool is_grant = true;  // a plain credit gets a record when it is first revoked
+// The grants' points among them.
+inline Amount granted(const Shares& shares) {
+  Amount sum = 0;
+  for (const Share& share : shares) sum = plus(sum, share.is_plain() ? 0 : share.amount);
+  return sum;
+}
+
+// Where a grant's free points stand in the spending order. It follows from the grant's terms.
+struct Place {
+  std::int64_t priority = kDefaultPriority;
+  Time expires_at = kNever;
+  GrantId grant;
+
+  Share share(Amount amount) const { return {grant, amount, grant.serial == 0 ? expires_at : kNever}; }
+};
+
+inline bool operator<(const Place& a, const Place& b) {
+  return std::tie(a.priority, a.expires_at, a.grant.serial, a.grant.id) <
+         std::tie(b.priority, b.expires_at, b.grant.serial, b.grant.id);
+}
+
+struct ByExpiry {
+  bool operator()(const Place& a, const Place& b) const {
+    return std::tie(a.expires_at, a.grant) < std::tie(b.expires_at, b.grant);
+  }
+};
+
+// A grant's free points: one row of purse.later_credit.
+struct Free {
+  Place place;
+  Amount amount = 0;
+};
+
+// A grant's terms and totals: one row of purse.credit_record.
+struct Grant {
+  Place place() const { return {priority, expires_at, id}; }
+
+  GrantId id;
+  bool is_plain = false;  // a plain credit gets a row too, to count its revocations
   bool by_transfer = false;
   std::string_view category;
+  std::int64_t priority = kDefaultPriority;
   Time starts_at = 0;
+  Time expires_at = kNever;
   Amount amount = 0;
   Amount pending = 0;
   Amount revoked = 0;
@@ -65,7 +95,7 @@ struct Order {
   Amount refunded = 0;
   std::optional<Time> expires_at;
   std::string_view ref;
-  Portions drawn;           // in the order of drawing. Their priorities are not stored; see Wallet::record.
+  Shares drawn;             // in the order of drawing
   Span<Payee> payees;       // of a payment
   Vector<Amount> returned;  // by each payee; empty before the first refund
   bool has_row = false;     // in purse.order_state
@@ -74,7 +104,7 @@ struct Order {
 
 // A movement, a spent key, or both: one row of purse.entry.
 struct Entry {
-  explicit Entry(Memory& memory) : parts(memory), repaid(memory) {}
+  explicit Entry(Memory& memory) : shares(memory), repaid(memory) {}
 
   Id id = 0;
   Time created_at = 0;
@@ -89,17 +119,17 @@ struct Entry {
   std::optional<Id> source_id;
   std::string_view counterparty;
   const void* details = nullptr;
-  Portions parts;   // the grants' share of the delta, or of what a hold sets aside
-  Portions repaid;  // grants' points that became plain
+  Shares shares;  // the grants' share of the delta, or of what a hold sets aside
+  Shares repaid;  // grants' points that became plain
 
   const Request* request = nullptr;  // set if it spends this request's key
   Receipt receipt;
 };
 
 // What a wallet's row says of its free grant points. An order that the first grant covers needs no more.
-struct CreditSummary {
+struct FreeSummary {
   Amount total = 0;
-  std::optional<Portion> first;  // in spending order
+  std::optional<Free> first;  // in spending order
   Time next_expiry = kNever;
 };
 
@@ -114,7 +144,7 @@ struct WalletRow {
   std::int64_t last_serial = 0;
   Time next_hold_expiry = kNever;  // no hold lapses before this
   Time next_start = kNever;        // no pending grant starts before this
-  CreditSummary stored_credits;
+  FreeSummary stored_free;
   Amount overdraft = 0;
   bool frozen = false;
 
@@ -125,7 +155,7 @@ struct WalletRow {
     return !__builtin_add_overflow(balance, pending, &sum) && !__builtin_add_overflow(sum, overdraft, &sum);
   }
   bool has_anything_due(Time now) const {
-    return std::min({next_hold_expiry, next_start, stored_credits.next_expiry}) <= now;
+    return std::min({next_hold_expiry, next_start, stored_free.next_expiry}) <= now;
   }
 };
 

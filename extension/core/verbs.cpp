@@ -46,7 +46,7 @@ Receipt apply(Book& book, const Request& request) {
   Wallet* wallet = book.wallet(request.wallet);
   Order* order = nullptr;
   if (about(request.verb).finds == Finds::by_order) {
-    if (wallet != nullptr) order = wallet->order(*request.order_id);
+    if (wallet != nullptr) order = wallet->order(book.source(), *request.order_id);
     if (order == nullptr) return book.decline(request, Status::unknown_order);
   }
   if (request.credit_id && !knows_credit(book, request)) return book.decline(request, Status::unknown_credit);

@@ -1,32 +1,25 @@
 #include "core/wallet.h"
 
+#include "core/invariant.h"
+
 namespace purse::core {
-namespace {
-
-Amount sum_of(const Portions& portions) {
-  Amount sum = 0;
-  for (const Portion& portion : portions) sum += portion.amount;
-  return sum;
-}
-
-}  // namespace
 
 Wallet::Wallet(Memory& lent, Source& from, const WalletRow& row)
     : WalletRow(row),
       memory(&lent),
       source(&from),
-      credits(lent, from, row),
+      free(lent, from, row),
       orders(lent),
       refs(lent),
-      records(lent),
+      grants(lent),
       expired(lent),
       unbooked(lent) {
   if (held == 0) stored_held_grants_ = 0;
 }
 
-Amount Wallet::debt() {
+Amount Wallet::debt(VerbSource& from) {
   if (free_plain_points() >= 0) return 0;
-  if (!stored_held_grants_) stored_held_grants_ = source->held_grant_points(key);
+  if (!stored_held_grants_) stored_held_grants_ = from.held_grant_points(key);
   const Amount held_plain_points = held - (*stored_held_grants_ + held_grants_change_);
   return std::max<Amount>(-(free_plain_points() + held_plain_points), 0);
 }
@@ -49,10 +42,10 @@ void Wallet::add_pending(Amount amount, Time starts_at) {
   next_start = std::min(next_start, starts_at);
 }
 
-Order* Wallet::order(Id id) {
+Order* Wallet::order(VerbSource& from, Id id) {
   if (const auto known = orders.find(id); known != orders.end()) return &known->second;
   Order loaded(*memory);
-  if (!source->load_order(key, id, loaded)) return nullptr;
+  if (!from.load_order(key, id, loaded)) return nullptr;
   return &orders.emplace(id, std::move(loaded)).first->second;
 }
 
@@ -61,7 +54,7 @@ void Wallet::begin_hold(const Order& order) {
   hold.state = OrderState::held;
   hold.changed = true;
   held = plus(held, hold.amount);
-  held_grants_change_ += sum_of(hold.drawn);
+  held_grants_change_ += granted(hold.drawn);
   next_hold_expiry = std::min(next_hold_expiry, *hold.expires_at);
 }
 
@@ -69,13 +62,14 @@ void Wallet::end_hold(Order& order, OrderState state) {
   order.state = state;
   order.changed = true;
   held -= order.amount;
-  held_grants_change_ -= sum_of(order.drawn);
+  ensure(held >= 0, "held equals the open holds");
+  held_grants_change_ -= granted(order.drawn);
 }
 
-std::optional<Id> Wallet::order_with(std::string_view ref) {
+std::optional<Id> Wallet::order_with(VerbSource& from, std::string_view ref) {
   if (ref.empty()) return std::nullopt;
   if (const auto known = refs.find(ref); known != refs.end()) return known->second.is;
-  const std::optional<Id> id = source->order_with_ref(key, ref);
+  const std::optional<Id> id = from.order_with_ref(key, ref);
   refs[ref] = {id, id};
   return id;
 }
@@ -88,20 +82,22 @@ void Wallet::free_ref(const Order& order) {
   if (!order.ref.empty()) refs.try_emplace(order.ref, RefHolder{order.id, order.id}).first->second.is.reset();
 }
 
-Record* Wallet::record(const CreditKey& credit) {
-  if (const auto known = records.find(RecordName{credit.id, credit.serial}); known != records.end()) {
-    return &known->second;
-  }
-  const std::optional<Record> loaded = source->record_of_grant(key, credit);
+Grant* Wallet::grant(const GrantId& id) {
+  if (const auto known = grants.find(id); known != grants.end()) return &known->second;
+  const std::optional<Grant> loaded = source->load_grant(key, id);
+  ensure(loaded || id.serial == 0, "a grant has its terms");
   return loaded ? &keep(*loaded) : nullptr;
 }
 
-Record& Wallet::record_of_credit(Id id) { return keep(source->record_of_credit(key, id)); }
+Place Wallet::place_of(const Share& share) {
+  const Grant* terms = grant(share.grant);
+  if (terms != nullptr && !terms->is_plain) return terms->place();
+  return {kDefaultPriority, share.listed_expiry, share.grant};
+}
 
-Record& Wallet::keep(const Record& record) {
-  const RecordName name{record.credit.id, record.credit.serial};
-  Record& kept = records.try_emplace(name, record).first->second;
-  if (const auto lost = expired.find(name); lost != expired.end()) {
+Grant& Wallet::keep(const Grant& grant) {
+  Grant& kept = grants.try_emplace(grant.id, grant).first->second;
+  if (const auto lost = expired.find(grant.id); lost != expired.end()) {
     kept.expired += lost->second;
     kept.changed = true;
     expired.erase(lost);
@@ -109,14 +105,14 @@ Record& Wallet::keep(const Record& record) {
   return kept;
 }
 
-void Wallet::count_expired(const Portion& lost) {
-  const RecordName name{lost.credit.id, lost.credit.serial};
-  expired[name] += lost.amount;
-  if (const auto known = records.find(name); known != records.end()) keep(known->second);
+void Wallet::count_expired(const Share& lost) {
+  expired[lost.grant] += lost.amount;
+  if (const auto known = grants.find(lost.grant); known != grants.end()) keep(known->second);
 }
 
 void Wallet::close() {
-  stored_credits = credits.summarize();
+  ensure(listed == Total{free.total()} - stored_free.total + held_grants_change_, "shares sum to the delta");
+  stored_free = free.summarize();
   if (held == 0) next_hold_expiry = kNever;
   if (pending == 0) next_start = kNever;
 }

@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include "core/invariant.h"
+
 namespace purse::pg {
 namespace {
 
@@ -34,10 +36,17 @@ void Step::operator()() const {
   } catch (const std::bad_alloc&) {
     code = ERRCODE_OUT_OF_MEMORY;
     strlcpy(message.data(), "out of memory", message.size());
+  } catch (const BrokenInvariant& error) {
+    code = ERRCODE_DATA_CORRUPTED;
+    strlcpy(message.data(), error.what(), message.size());
   } catch (const std::exception& error) {
     strlcpy(message.data(), error.what(), message.size());
   }
   if (code == 0) PG_RE_THROW();
+  if (code == ERRCODE_DATA_CORRUPTED) {
+    ereport(ERROR, errcode(code), errmsg("pg_purse stopped a call whose wallet does not add up"),
+            errdetail("It must hold that %s.", message.data()), errhint("Run purse.reconcile()."));
+  }
   ereport(ERROR, errcode(code), errmsg("pg_purse failed: %s", message.data()));
 }
 

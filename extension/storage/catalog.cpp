@@ -100,8 +100,8 @@ const char* what_needs_sql(const Descriptor& table, const TableParts& parts) {
   if (!is_wallet && !is_entry) return nullptr;
 
   if (table.foreign_column() != nullptr) return named("the column", table.foreign_column());
-  for (const auto& [name, sql] : parts.checks) {
-    if (sql != "((0 <= held) AND (held <= (balance + COALESCE(purse_shortfall, (0)::bigint))))") {
+  for (const char* name : parts.checks) {
+    if (name != std::string_view(is_wallet ? "wallet_not_overdrawn" : "entry_within_funds")) {
       return named("the constraint", name);
     }
   }

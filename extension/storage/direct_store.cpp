@@ -120,18 +120,18 @@ class DirectStore final : public SqlStore {
   }
 
   void write_expired(const Wallet& wallet) override {
-    using Records = CreditRecordTable;
-    SideTable* records = open_to_write(Records::table);
-    if (records == nullptr) return SqlStore::write_expired(wallet);
-    for (const auto& [name, amount] : wallet.expired) {
-      const std::array key{text_value(wallet.key.user_id), int_value(name.first), int_value(name.second)};
-      const Result stored = records->select(key.data());
+    using Grants = CreditRecordTable;
+    SideTable* grants = open_to_write(Grants::table);
+    if (grants == nullptr) return SqlStore::write_expired(wallet);
+    for (const auto& [id, amount] : wallet.expired) {
+      const std::array key{text_value(wallet.key.user_id), int_value(id.id), int_value(id.serial)};
+      const Result stored = grants->select(key.data());
       if (stored.count == 0) continue;
-      Record record = record_from(stored.row(0));
-      record.expired += amount;
-      records->write(Write::replace, record_values(wallet.key, record).data());
+      Grant grant = grant_from(stored.row(0));
+      grant.expired += amount;
+      grants->write(Write::replace, grant_values(wallet.key, grant).data());
     }
-    records->close();
+    grants->close();
   }
 
   void insert_events(const Deque<Entry>& entries, Time now) override {

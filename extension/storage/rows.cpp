@@ -21,33 +21,36 @@ Value array_of(Oid type, const Items& items, const Field& field) {
                      datums, count);
 }
 
-Datum id_of(const Portion& portion) { return Int64GetDatum(portion.credit.id); }
-Datum expiry_of(const Portion& portion) { return TimestampTzGetDatum(portion.credit.expires_at); }
-Datum amount_of(const Portion& portion) { return Int64GetDatum(portion.amount); }
-Datum serial_of(const Portion& portion) { return Int64GetDatum(portion.credit.serial); }
+Datum id_of(const Share& share) { return Int64GetDatum(share.grant.id); }
+Datum expiry_of(const Share& share) { return TimestampTzGetDatum(share.listed_expiry); }
+Datum amount_of(const Share& share) { return Int64GetDatum(share.amount); }
+Datum serial_of(const Share& share) { return Int64GetDatum(share.grant.serial); }
 
-// purse.entry and purse.order_state list portions in columns of the same names.
+// purse.entry and purse.order_state list shares in columns of the same names.
 template <typename T>
-void set_portions(typename T::Values& values, const Portions& portions) {
-  values[T::credit_ids] = array_of(INT8ARRAYOID, portions, id_of);
-  values[T::credit_expiries] = array_of(TIMESTAMPTZARRAYOID, portions, expiry_of);
-  values[T::credit_amounts] = array_of(INT8ARRAYOID, portions, amount_of);
-  values[T::purse_serials] = array_of(INT8ARRAYOID, portions, serial_of);
+void set_shares(typename T::Values& values, const Shares& shares) {
+  values[T::credit_ids] = array_of(INT8ARRAYOID, shares, id_of);
+  const auto may_lack_a_row = [](const Share& share) { return !share.is_plain() && share.grant.serial == 0; };
+  if (std::any_of(shares.begin(), shares.end(), may_lack_a_row)) {
+    values[T::credit_expiries] = array_of(TIMESTAMPTZARRAYOID, shares, expiry_of);
+  }
+  values[T::credit_amounts] = array_of(INT8ARRAYOID, shares, amount_of);
+  values[T::purse_serials] = array_of(INT8ARRAYOID, shares, serial_of);
 }
 
 template <typename T>
-void read_portions(const Row& row, Portions& portions) {
+void read_shares(const Row& row, Shares& shares) {
   const Elements ids = row.array(T::credit_ids);
   const Elements expiries = row.array(T::credit_expiries);
   const Elements amounts = row.array(T::credit_amounts);
   const Elements serials = row.array(T::purse_serials);
-  portions.clear();
-  for (int i = 0; i < std::min({ids.count, expiries.count, amounts.count}); ++i) {
-    Portion& portion = portions.emplace_back();
-    portion.credit.id = DatumGetInt64(ids.values[i]);
-    portion.credit.expires_at = DatumGetTimestampTz(expiries.values[i]);
-    portion.credit.serial = i < serials.count ? DatumGetInt64(serials.values[i]) : 0;
-    portion.amount = DatumGetInt64(amounts.values[i]);
+  shares.clear();
+  for (int i = 0; i < std::min(ids.count, amounts.count); ++i) {
+    Share& share = shares.emplace_back();
+    share.grant = {DatumGetInt64(ids.values[i]), i < serials.count ? DatumGetInt64(serials.values[i]) : 0};
+    share.amount = DatumGetInt64(amounts.values[i]);
+    if (share.grant.serial == 0 && i < expiries.count)
+      share.listed_expiry = DatumGetTimestampTz(expiries.values[i]);
   }
 }
 
@@ -111,15 +114,15 @@ WalletTable::Values wallet_values(const WalletRow& wallet) {
   values[T::purse_pending] = int_value(unless(wallet.pending, 0));
   values[T::purse_next_start] = time_value(unless(wallet.next_start, kNever));
   values[T::purse_grants] = int_value(unless(wallet.last_serial, 0));
-  values[T::expiring] = int_value(wallet.stored_credits.total);
-  if (const std::optional<Portion>& first = wallet.stored_credits.first) {
-    values[T::credit_id] = int_value(first->credit.id);
-    values[T::credit_expires_at] = time_value(first->credit.expires_at);
+  values[T::expiring] = int_value(wallet.stored_free.total);
+  if (const std::optional<Free>& first = wallet.stored_free.first) {
+    values[T::credit_id] = int_value(first->place.grant.id);
+    values[T::credit_expires_at] = time_value(first->place.expires_at);
     values[T::credit_remaining] = int_value(first->amount);
-    values[T::purse_credit_priority] = int_value(unless(first->credit.priority, kDefaultPriority));
-    values[T::purse_credit_serial] = int_value(unless(first->credit.serial, 0));
+    values[T::purse_credit_priority] = int_value(unless(first->place.priority, kDefaultPriority));
+    values[T::purse_credit_serial] = int_value(unless(first->place.grant.serial, 0));
     values[T::purse_next_expiry] =
-        time_value(unless(wallet.stored_credits.next_expiry, first->credit.expires_at));
+        time_value(unless(wallet.stored_free.next_expiry, first->place.expires_at));
   }
   return values;
 }
@@ -138,12 +141,13 @@ WalletRow wallet_from(const Row& row, const WalletKey& key) {
   wallet.pending = row.integer(T::purse_pending);
   wallet.next_start = row.optional(T::purse_next_start).value_or(kNever);
   wallet.last_serial = row.integer(T::purse_grants);
-  wallet.stored_credits.total = row.integer(T::expiring);
+  wallet.stored_free.total = row.integer(T::expiring);
   if (const auto expires_at = row.optional(T::credit_expires_at)) {
-    const CreditKey first{row.optional(T::purse_credit_priority).value_or(kDefaultPriority), *expires_at,
-                          row.integer(T::purse_credit_serial), row.integer(T::credit_id)};
-    wallet.stored_credits.first = Portion{first, row.integer(T::credit_remaining)};
-    wallet.stored_credits.next_expiry = row.optional(T::purse_next_expiry).value_or(*expires_at);
+    const Place first{row.optional(T::purse_credit_priority).value_or(kDefaultPriority),
+                      *expires_at,
+                      {row.integer(T::credit_id), row.integer(T::purse_credit_serial)}};
+    wallet.stored_free.first = Free{first, row.integer(T::credit_remaining)};
+    wallet.stored_free.next_expiry = row.optional(T::purse_next_expiry).value_or(*expires_at);
   }
   return wallet;
 }
@@ -163,7 +167,7 @@ EntryTable::Values entry_values(const Entry& entry) {
     values[T::delta] = int_value(entry.delta);
     values[T::balance] = int_value(entry.balance);
   }
-  if (!entry.parts.empty()) set_portions<T>(values, entry.parts);
+  if (!entry.shares.empty()) set_shares<T>(values, entry.shares);
   if (!entry.repaid.empty()) {
     values[T::purse_repaid_ids] = array_of(INT8ARRAYOID, entry.repaid, id_of);
     values[T::purse_repaid_serials] = array_of(INT8ARRAYOID, entry.repaid, serial_of);
@@ -212,7 +216,7 @@ void read_placed_order(const Row& entry, Order& order) {
   order.amount = entry.integer(T::asked);
   order.ref = entry.text(T::order_ref);
   order.payees = payees_from(entry);
-  read_portions<T>(entry, order.drawn);
+  read_shares<T>(entry, order.drawn);
 }
 
 OrderStateTable::Values order_state_values(const WalletKey& wallet, const Order& order) {
@@ -226,7 +230,7 @@ OrderStateTable::Values order_state_values(const WalletKey& wallet, const Order&
   values[T::order_ref] = text_value(order.ref);
   values[T::purse_returned] =
       array_of(INT8ARRAYOID, order.returned, [](Amount part) { return Int64GetDatum(part); });
-  set_portions<T>(values, order.drawn);
+  set_shares<T>(values, order.drawn);
   return values;
 }
 
@@ -239,7 +243,7 @@ void read_order_state(const Row& row, Order& order) {
   order.refunded = row.integer(T::refunded);
   order.expires_at = row.optional(T::expires_at);
   order.ref = row.text(T::order_ref);
-  read_portions<T>(row, order.drawn);
+  read_shares<T>(row, order.drawn);
   const Elements returned = row.array(T::purse_returned);
   for (int i = 0; i < returned.count; ++i) order.returned.push_back(DatumGetInt64(returned.values[i]));
 }
@@ -253,58 +257,60 @@ OrderRefTable::Values order_ref_values(const WalletKey& wallet, std::string_view
   return values;
 }
 
-LaterCreditTable::Values later_credit_values(const WalletKey& wallet, const Portion& portion) {
+LaterCreditTable::Values free_values(const WalletKey& wallet, const Free& free) {
   using T = LaterCreditTable;
   T::Values values = row_of_wallet<T>(wallet);
-  values[T::expires_at] = time_value(portion.credit.expires_at);
-  values[T::id] = int_value(portion.credit.id);
-  values[T::purse_serial] = int_value(portion.credit.serial);
-  values[T::purse_priority] = int_value(portion.credit.priority);
-  values[T::remaining] = int_value(portion.amount);
+  values[T::expires_at] = time_value(free.place.expires_at);
+  values[T::id] = int_value(free.place.grant.id);
+  values[T::purse_serial] = int_value(free.place.grant.serial);
+  values[T::purse_priority] = int_value(free.place.priority);
+  values[T::remaining] = int_value(free.amount);
   return values;
 }
 
-Portion later_credit_from(const Row& row) {
+Free free_from(const Row& row) {
   using T = LaterCreditTable;
-  return {{row.integer(T::purse_priority), row.integer(T::expires_at), row.integer(T::purse_serial),
-           row.integer(T::id)},
+  return {{row.integer(T::purse_priority),
+           row.integer(T::expires_at),
+           {row.integer(T::id), row.integer(T::purse_serial)}},
           row.integer(T::remaining)};
 }
 
-CreditRecordTable::Values record_values(const WalletKey& wallet, const Record& record) {
+CreditRecordTable::Values grant_values(const WalletKey& wallet, const Grant& grant) {
   using T = CreditRecordTable;
   T::Values values = row_of_wallet<T>(wallet);
-  values[T::id] = int_value(record.credit.id);
-  values[T::serial] = int_value(record.credit.serial);
-  values[T::amount] = int_value(record.amount);
-  values[T::priority] = int_value(record.credit.priority);
-  values[T::category] = text_value(record.category);
-  values[T::starts_at] = time_value(record.starts_at);
-  if (record.is_grant) values[T::expires_at] = time_value(record.credit.expires_at);
-  values[T::by_transfer] = bool_value(record.by_transfer);
-  values[T::pending] = int_value(record.pending);
-  values[T::revoked] = int_value(record.revoked);
-  values[T::clawed] = int_value(record.clawed);
-  values[T::expired] = int_value(record.expired);
+  values[T::id] = int_value(grant.id.id);
+  values[T::serial] = int_value(grant.id.serial);
+  values[T::amount] = int_value(grant.amount);
+  values[T::priority] = int_value(grant.priority);
+  values[T::category] = text_value(grant.category);
+  values[T::starts_at] = time_value(grant.starts_at);
+  if (!grant.is_plain) values[T::expires_at] = time_value(grant.expires_at);
+  values[T::by_transfer] = bool_value(grant.by_transfer);
+  values[T::pending] = int_value(grant.pending);
+  values[T::revoked] = int_value(grant.revoked);
+  values[T::clawed] = int_value(grant.clawed);
+  values[T::expired] = int_value(grant.expired);
   return values;
 }
 
-Record record_from(const Row& row) {
+Grant grant_from(const Row& row) {
   using T = CreditRecordTable;
-  Record record;
-  record.has_row = true;
-  record.credit = {row.integer(T::priority), row.integer(T::expires_at), row.integer(T::serial),
-                   row.integer(T::id)};
-  record.is_grant = row.optional(T::expires_at).has_value();
-  record.by_transfer = row.boolean(T::by_transfer);
-  record.category = row.text(T::category);
-  record.starts_at = row.integer(T::starts_at);
-  record.amount = row.integer(T::amount);
-  record.pending = row.integer(T::pending);
-  record.revoked = row.integer(T::revoked);
-  record.clawed = row.integer(T::clawed);
-  record.expired = row.integer(T::expired);
-  return record;
+  Grant grant;
+  grant.has_row = true;
+  grant.id = {row.integer(T::id), row.integer(T::serial)};
+  grant.priority = row.integer(T::priority);
+  grant.is_plain = row.nulls[T::expires_at];
+  grant.expires_at = row.optional(T::expires_at).value_or(kNever);
+  grant.by_transfer = row.boolean(T::by_transfer);
+  grant.category = row.text(T::category);
+  grant.starts_at = row.integer(T::starts_at);
+  grant.amount = row.integer(T::amount);
+  grant.pending = row.integer(T::pending);
+  grant.revoked = row.integer(T::revoked);
+  grant.clawed = row.integer(T::clawed);
+  grant.expired = row.integer(T::expired);
+  return grant;
 }
 
 EventTable::Values event_values(const Entry& entry, const Value& consumer, Time now) {

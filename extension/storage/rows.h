@@ -20,11 +20,11 @@ void read_order_state(const Row& row, Order& order);
 OrderRefTable::Values order_ref_values(const WalletKey& wallet, std::string_view ref,
                                        std::optional<Id> order_id);
 
-LaterCreditTable::Values later_credit_values(const WalletKey& wallet, const Portion& portion);
-Portion later_credit_from(const Row& row);
+LaterCreditTable::Values free_values(const WalletKey& wallet, const Free& free);
+Free free_from(const Row& row);
 
-CreditRecordTable::Values record_values(const WalletKey& wallet, const Record& record);
-Record record_from(const Row& row);
+CreditRecordTable::Values grant_values(const WalletKey& wallet, const Grant& grant);
+Grant grant_from(const Row& row);
 
 EventTable::Values event_values(const Entry& entry, const Value& consumer, Time now);
 

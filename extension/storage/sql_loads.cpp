@@ -7,8 +7,8 @@ namespace {
 Value user_of(const WalletKey& wallet) { return text_value(wallet.user_id); }
 Value asset_of(const WalletKey& wallet) { return text_value(wallet.asset); }
 
-void add_credits(const Result& result, Portions& credits) {
-  for (std::size_t i = 0; i < result.count; ++i) credits.push_back(later_credit_from(result.row(i)));
+void add_free(const Result& result, Vector<Free>& free) {
+  for (std::size_t i = 0; i < result.count; ++i) free.push_back(free_from(result.row(i)));
 }
 
 // An order's id is that of the entry that placed it.
@@ -30,7 +30,8 @@ Result SqlStore::select_entry(std::string_view /*user_id*/, Id id) {
 }
 
 const std::optional<Row>& SqlStore::entry(std::string_view user_id, Id id) {
-  if (std::exchange(entry_id_, id) == id) return entry_;
+  if (entry_ && entry_->integer(EntryTable::id) == id && entry_->text(EntryTable::user_id) == user_id)
+    return entry_;
   const Result result = select_entry(user_id, id);
   const bool found = result.count > 0 && result.row(0).text(EntryTable::user_id) == user_id &&
                      keep_from_pruning(result.row(0));
@@ -76,31 +77,32 @@ Amount SqlStore::held_grant_points(const WalletKey& wallet) {
   return run(sum, {user_of(wallet), asset_of(wallet)}).row(0).integer(0);
 }
 
-#define SELECT_CREDITS "SELECT {columns} FROM purse.later_credit WHERE user_id = $1 AND asset = $2"
+#define SELECT_FREE "SELECT {columns} FROM purse.later_credit WHERE user_id = $1 AND asset = $2"
 
-void SqlStore::load_credits(const WalletKey& wallet, Sorted order, const CreditKey& after, int limit,
-                            Portions& credits) {
-  static TableStatement for_spending{LaterCreditTable::table, SELECT_CREDITS
+void SqlStore::load_free(const WalletKey& wallet, Sorted order, const Place& after, int limit,
+                         Vector<Free>& free) {
+  static TableStatement for_spending{LaterCreditTable::table, SELECT_FREE
                                      " AND (purse_priority, expires_at, purse_serial, id) > ($3, $4, $5, $6)"
                                      " ORDER BY purse_priority, expires_at, purse_serial, id LIMIT $7"};
-  static TableStatement by_expiry{LaterCreditTable::table, SELECT_CREDITS
+  static TableStatement by_expiry{LaterCreditTable::table, SELECT_FREE
                                   " AND (expires_at, id, purse_serial) > ($4, $6, $5)"
                                   " ORDER BY expires_at, id, purse_serial LIMIT $7"};
-  add_credits(run((order == Sorted::for_spending ? for_spending : by_expiry).statement(),
-                  {user_of(wallet), asset_of(wallet), int_value(after.priority), time_value(after.expires_at),
-                   int_value(after.serial), int_value(after.id), int_value(limit)}),
-              credits);
+  add_free(run((order == Sorted::for_spending ? for_spending : by_expiry).statement(),
+               {user_of(wallet), asset_of(wallet), int_value(after.priority), time_value(after.expires_at),
+                int_value(after.grant.serial), int_value(after.grant.id), int_value(limit)}),
+           free);
 }
 
-void SqlStore::load_credit(const WalletKey& wallet, const CreditKey& credit, Portions& credits) {
+Amount SqlStore::free_at(const WalletKey& wallet, const Place& place) {
   static TableStatement select{LaterCreditTable::table,
                                "SELECT {columns} FROM purse.later_credit WHERE {key}"};
-  add_credits(select_by_key(select, span_of(later_credit_values(wallet, {credit}))), credits);
+  const Result result = select_by_key(select, span_of(free_values(wallet, {place})));
+  return result.count == 0 ? 0 : free_from(result.row(0)).amount;
 }
 
-void SqlStore::load_credits_of_entry(const WalletKey& wallet, Id id, Portions& credits) {
-  static TableStatement select{LaterCreditTable::table, SELECT_CREDITS " AND id = $3"};
-  add_credits(run(select.statement(), {user_of(wallet), asset_of(wallet), int_value(id)}), credits);
+void SqlStore::load_free_of_entry(const WalletKey& wallet, Id id, Vector<Free>& free) {
+  static TableStatement select{LaterCreditTable::table, SELECT_FREE " AND id = $3"};
+  add_free(run(select.statement(), {user_of(wallet), asset_of(wallet), int_value(id)}), free);
 }
 
 std::optional<Origin> SqlStore::origin_of(std::string_view user_id, Id credit_id) {
@@ -113,46 +115,46 @@ std::optional<Origin> SqlStore::origin_of(std::string_view user_id, Id credit_id
   return Origin{brought->text(EntryTable::asset), by_transfer};
 }
 
-Record SqlStore::record_of_credit(const WalletKey& wallet, Id credit_id) {
+Grant SqlStore::grant_of_credit(const WalletKey& wallet, Id credit_id) {
   static TableStatement select{CreditRecordTable::table,
                                "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND id = $2"};
   static Statement trace{"SELECT expires_at, expired FROM purse.trace_credit($1, $2, $3, $4)"};
   const Result stored = run(select.statement(), {user_of(wallet), int_value(credit_id)});
-  if (stored.count > 0) return record_from(stored.row(0));
+  if (stored.count > 0) return grant_from(stored.row(0));
 
   const Row brought = entry(wallet.user_id, credit_id).value();
-  Record record;
-  record.credit.id = credit_id;
-  record.is_grant = false;
-  record.starts_at = brought.integer(EntryTable::created_at);
-  record.amount = brought.integer(EntryTable::delta);
-  if (brought.boolean(EntryTable::purse_since_0_2)) return record;
+  Grant grant;
+  grant.id.id = credit_id;
+  grant.is_plain = true;
+  grant.starts_at = brought.integer(EntryTable::created_at);
+  grant.amount = brought.integer(EntryTable::delta);
+  if (brought.boolean(EntryTable::purse_since_0_2)) return grant;
 
   const Row traced = run(trace, {user_of(wallet), asset_of(wallet), int_value(credit_id),
                                  int_value(brought.integer(EntryTable::version))})
                          .row(0);
-  record.is_grant = traced.optional(0).has_value();
-  record.credit.expires_at = traced.integer(0);
-  record.expired = traced.integer(1);
-  return record;
+  grant.is_plain = traced.nulls[0];
+  grant.expires_at = traced.optional(0).value_or(kNever);
+  grant.expired = traced.integer(1);
+  return grant;
 }
 
-std::optional<Record> SqlStore::record_of_grant(const WalletKey& wallet, const CreditKey& credit) {
+std::optional<Grant> SqlStore::load_grant(const WalletKey& wallet, const GrantId& id) {
   static TableStatement select{CreditRecordTable::table,
                                "SELECT {columns} FROM purse.credit_record WHERE {key}"};
-  const Result result = select_by_key(
-      select, span_of(std::array{user_of(wallet), int_value(credit.id), int_value(credit.serial)}));
-  return result.count == 0 ? std::nullopt : std::optional(record_from(result.row(0)));
+  const Result result =
+      select_by_key(select, span_of(std::array{user_of(wallet), int_value(id.id), int_value(id.serial)}));
+  return result.count == 0 ? std::nullopt : std::optional(grant_from(result.row(0)));
 }
 
-void SqlStore::load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Record>& grants) {
+void SqlStore::load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Grant>& grants) {
   static TableStatement page{
       CreditRecordTable::table,
       "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND asset = $2"
       " AND pending > 0 AND (starts_at, id) > ($3, $4) ORDER BY starts_at, id LIMIT $5"};
   const Result result = run(page.statement(), {user_of(wallet), asset_of(wallet), time_value(after.first),
                                                int_value(after.second), int_value(limit)});
-  for (std::size_t i = 0; i < result.count; ++i) grants.push_back(record_from(result.row(i)));
+  for (std::size_t i = 0; i < result.count; ++i) grants.push_back(grant_from(result.row(i)));
 }
 
 }  // namespace purse::pg

@@ -33,14 +33,14 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   std::optional<Id> order_with_ref(const WalletKey& wallet, std::string_view ref) override;
   void load_holds(const WalletKey& wallet, Moment after, int limit, Vector<Order>& holds) override;
   Amount held_grant_points(const WalletKey& wallet) override;
-  void load_credits(const WalletKey& wallet, Sorted order, const CreditKey& after, int limit,
-                    Portions& credits) override;
-  void load_credit(const WalletKey& wallet, const CreditKey& credit, Portions& credits) override;
-  void load_credits_of_entry(const WalletKey& wallet, Id id, Portions& credits) override;
+  void load_free(const WalletKey& wallet, Sorted order, const Place& after, int limit,
+                 Vector<Free>& free) override;
+  Amount free_at(const WalletKey& wallet, const Place& place) override;
+  void load_free_of_entry(const WalletKey& wallet, Id id, Vector<Free>& free) override;
   std::optional<Origin> origin_of(std::string_view user_id, Id credit_id) override;
-  Record record_of_credit(const WalletKey& wallet, Id credit_id) override;
-  std::optional<Record> record_of_grant(const WalletKey& wallet, const CreditKey& credit) override;
-  void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Record>& grants) override;
+  Grant grant_of_credit(const WalletKey& wallet, Id credit_id) override;
+  std::optional<Grant> load_grant(const WalletKey& wallet, const GrantId& id) override;
+  void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Grant>& grants) override;
 
   // sql_writes.cpp: the tables beside a wallet, and the outbox.
   void write_wallet(const StoredWallet& before, const Wallet& after) override;
@@ -71,7 +71,7 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   const Catalog catalog_;
 
  private:
-  // The user's entry with that id. A call asks for one at most, so the last is kept.
+  // The user's entry with that id. A call asks for the same one several times, so the last is kept.
   const std::optional<Row>& entry(std::string_view user_id, Id id);
   // With the entry, a prune would delete the rows that say what is left of its order or credit. False if one
   // has just done so.
@@ -80,11 +80,10 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   class Changes;
   void write_orders(const Wallet& wallet);
   void write_refs(const Wallet& wallet);
-  void write_credits(const Wallet& wallet);
-  void write_records(const Wallet& wallet);
+  void write_free(const Wallet& wallet);
+  void write_grants(const Wallet& wallet);
   bool insert_entry(const Entry& entry);
 
-  std::optional<Id> entry_id_;
   std::optional<Row> entry_;
 };
 

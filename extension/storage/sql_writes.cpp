@@ -56,18 +56,18 @@ void SqlStore::write_refs(const Wallet& wallet) {
   changes.write();
 }
 
-void SqlStore::write_credits(const Wallet& wallet) {
+void SqlStore::write_free(const Wallet& wallet) {
   auto& changes = make<Changes<LaterCreditTable>>(*this, *wallet.memory);
-  wallet.credits.for_each_change([&](const CreditKey& credit, Amount was, Amount is) {
-    changes.note(was > 0, is > 0, later_credit_values(wallet.key, {credit, is}));
+  wallet.free.for_each_row_change([&](const Place& place, Amount was, Amount is) {
+    changes.note(was > 0, is > 0, free_values(wallet.key, {place, is}));
   });
   changes.write();
 }
 
-void SqlStore::write_records(const Wallet& wallet) {
+void SqlStore::write_grants(const Wallet& wallet) {
   auto& changes = make<Changes<CreditRecordTable>>(*this, *wallet.memory);
-  for (const auto& [name, record] : wallet.records) {
-    if (record.changed) changes.note(record.has_row, true, record_values(wallet.key, record));
+  for (const auto& [id, grant] : wallet.grants) {
+    if (grant.changed) changes.note(grant.has_row, true, grant_values(wallet.key, grant));
   }
   changes.write();
 }
@@ -83,8 +83,8 @@ void SqlStore::write_expired(const Wallet& wallet) {
   constexpr std::size_t kParameters = 4;
   auto& rows = make<Vector<Value>>(*wallet.memory);
   const Value user = text_value(wallet.key.user_id);
-  for (const auto& [name, amount] : wallet.expired) {
-    rows.insert(rows.end(), {user, int_value(name.first), int_value(name.second), int_value(amount)});
+  for (const auto& [id, amount] : wallet.expired) {
+    rows.insert(rows.end(), {user, int_value(id.id), int_value(id.serial), int_value(amount)});
   }
   run_each(add.statement(), rows, kParameters);
 }
@@ -93,8 +93,8 @@ void SqlStore::write_wallet(const StoredWallet& before, const Wallet& after) {
   write_wallet_row(before, after);
   if (!after.orders.empty()) write_orders(after);
   if (!after.refs.empty()) write_refs(after);
-  if (before.row.stored_credits.total > 0 || after.stored_credits.total > 0) write_credits(after);
-  if (!after.records.empty()) write_records(after);
+  if (before.row.stored_free.total > 0 || after.stored_free.total > 0) write_free(after);
+  if (!after.grants.empty()) write_grants(after);
   if (!after.expired.empty()) write_expired(after);
 }
 

@@ -26,7 +26,7 @@ struct StoredWallet {
 };
 
 // Made with make<>() and never destroyed.
-class Store : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+class Store : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
  public:
   // The books' clock.
   virtual Time now() = 0;

@@ -89,7 +89,8 @@ void read_expressions(Relation table, TableParts& parts) {
   TupleDesc columns = CreateTupleDescCopyConstr(RelationGetDescr(table));
   if (columns->constr == nullptr) return;
   for (const ConstrCheck& check : Span<ConstrCheck>{columns->constr->check, columns->constr->num_check}) {
-    parts.checks.push_back({check.ccname, as_sql(table, read_expression(check.ccbin, parts))});
+    read_expression(check.ccbin, parts);
+    parts.checks.push_back(pstrdup(check.ccname));
   }
   for (const AttrDefault& value : Span<AttrDefault>{columns->constr->defval, columns->constr->num_defval}) {
     const char* column = NameStr(TupleDescAttr(columns, value.adnum - 1)->attname);

@@ -32,7 +32,7 @@ struct TableParts {
   explicit TableParts(const Descriptor& table);
 
   Vector<IndexPart> indexes{lend_memory()};
-  Vector<ExpressionPart> checks{lend_memory()};
+  Vector<const char*> checks{lend_memory()};
   Vector<ExpressionPart> defaults{lend_memory()};
   const char* insert_trigger = nullptr;
   const char* other_trigger = nullptr;  // on UPDATE or DELETE

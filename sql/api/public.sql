@@ -6,8 +6,8 @@
 CREATE OR REPLACE FUNCTION purse.close_new_objects() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  -- The books' views call now and is_hot with the rights of whoever reads them, through a view of the user's too.
-  for_everyone constant text[] := '{purse, version, now, is_hot}'::text[];
+  -- The books' views call now, is_hot and advance with the rights of whoever reads them, through a view of the user's too.
+  for_everyone constant text[] := '{purse, version, now, is_hot, advance}'::text[];
   earlier constant oid[] := coalesce(nullif(current_setting('pg_purse.earlier_objects', true), ''), '{}')::oid[];
   added constant text[] := ARRAY(
     SELECT o.identity FROM purse.own_objects() o

@@ -122,7 +122,7 @@ TEST_F(Grants, the_wallets_row_sums_up_its_grants_after_any_calls) {
       default: grants.push_back(grant(amount, random() % 4, start + 1 + random() % 400, start).id);
     }
     // clang-format on
-    const CreditSummary& summary = wallet().stored_credits;
+    const FreeSummary& summary = wallet().stored_free;
     Amount total = summary.first ? summary.first->amount : 0;
     Time next_expiry = summary.first ? summary.first->credit.expires_at : kNever;
     for (const auto& [credit, free] : shelf.accounts.begin()->second.later_credits) {

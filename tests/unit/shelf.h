@@ -10,14 +10,14 @@
 
 namespace purse::core {
 
-class Shelf final : public Source {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+class Shelf final : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
  public:
   struct Account {
     WalletRow row;
-    std::map<CreditKey, Amount> later_credits;
+    std::map<Place, Amount> later_credits;
     std::map<Id, Order> orders;
     std::map<std::string_view, Id> refs;
-    std::map<RecordName, Record> records;
+    std::map<GrantId, Grant> grants;
   };
 
   explicit Shelf(Memory& memory) : memory_(memory) {}
@@ -53,29 +53,28 @@ class Shelf final : public Source {  // NOLINT(cppcoreguidelines-virtual-class-d
   Amount held_grant_points(const WalletKey& wallet) override {
     Amount sum = 0;
     for (const auto& [id, order] : accounts.at(wallet).orders) {
-      for (const Portion& portion : order.drawn) sum += order.state == OrderState::held ? portion.amount : 0;
+      sum += order.state == OrderState::held ? granted(order.drawn) : 0;
     }
     return sum;
   }
 
-  void load_credits(const WalletKey& wallet, Sorted order, const CreditKey& after, int limit,
-                    Portions& credits) override {
-    std::map<CreditKey, Portion> for_spending;
-    for (const auto& [credit, amount] : accounts.at(wallet).later_credits)
-      for_spending[credit] = {credit, amount};
-    if (order == Sorted::for_spending) return page(for_spending, after, limit, credits);
-    page(std::map<CreditKey, Portion, ByExpiry>(for_spending.begin(), for_spending.end()), after, limit,
-         credits);
+  void load_free(const WalletKey& wallet, Sorted order, const Place& after, int limit,
+                 Vector<Free>& free) override {
+    std::map<Place, Free> for_spending;
+    for (const auto& [place, amount] : accounts.at(wallet).later_credits)
+      for_spending[place] = {place, amount};
+    if (order == Sorted::for_spending) return page(for_spending, after, limit, free);
+    page(std::map<Place, Free, ByExpiry>(for_spending.begin(), for_spending.end()), after, limit, free);
   }
 
-  void load_credit(const WalletKey& wallet, const CreditKey& credit, Portions& credits) override {
+  Amount free_at(const WalletKey& wallet, const Place& place) override {
     const auto& later = accounts.at(wallet).later_credits;
-    if (later.count(credit) > 0) credits.push_back({credit, read(later.at(credit))});
+    return later.count(place) > 0 ? read(later.at(place)) : 0;
   }
 
-  void load_credits_of_entry(const WalletKey& wallet, Id id, Portions& credits) override {
-    for (const auto& [credit, amount] : accounts.at(wallet).later_credits) {
-      if (credit.id == id) credits.push_back({credit, read(amount)});
+  void load_free_of_entry(const WalletKey& wallet, Id id, Vector<Free>& free) override {
+    for (const auto& [place, amount] : accounts.at(wallet).later_credits) {
+      if (place.grant.id == id) free.push_back({place, read(amount)});
     }
   }
 
@@ -85,25 +84,25 @@ class Shelf final : public Source {  // NOLINT(cppcoreguidelines-virtual-class-d
     return Origin{found->second.wallet.asset, found->second.kind == Kind::transfer_in};
   }
 
-  Record record_of_credit(const WalletKey& wallet, Id credit_id) override {
-    for (const auto& [name, record] : accounts.at(wallet).records) {
-      if (name.first == credit_id) return read(record);
+  Grant grant_of_credit(const WalletKey& wallet, Id credit_id) override {
+    for (const auto& [id, grant] : accounts.at(wallet).grants) {
+      if (id.id == credit_id) return read(grant);
     }
-    Record plain;
-    plain.credit.id = credit_id;
-    plain.is_grant = false;
+    Grant plain;
+    plain.id.id = credit_id;
+    plain.is_plain = true;
     plain.amount = credits_.at(credit_id).delta;
     return plain;
   }
 
-  std::optional<Record> record_of_grant(const WalletKey& wallet, const CreditKey& credit) override {
-    return read(accounts.at(wallet).records.at({credit.id, credit.serial}));
+  std::optional<Grant> load_grant(const WalletKey& wallet, const GrantId& id) override {
+    return read(accounts.at(wallet).grants.at(id));
   }
 
-  void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Record>& grants) override {
-    std::map<Moment, Record> sorted;
-    for (const auto& [name, record] : accounts.at(wallet).records) {
-      if (record.pending > 0) sorted[{record.starts_at, name.first}] = record;
+  void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Grant>& grants) override {
+    std::map<Moment, Grant> sorted;
+    for (const auto& [id, grant] : accounts.at(wallet).grants) {
+      if (grant.pending > 0) sorted[{grant.starts_at, id.id}] = grant;
     }
     page(sorted, after, limit, grants);
   }
@@ -135,21 +134,20 @@ class Shelf final : public Source {  // NOLINT(cppcoreguidelines-virtual-class-d
     placed.amount = *entry.request->amount;
     placed.ref = entry.request->order_ref;
     placed.payees = entry.request->payees;
-    placed.drawn = entry.parts;
+    placed.drawn = entry.shares;
     store(placed, accounts.at(entry.wallet));
   }
 
   static void store(Order order, Account& account) {
     order.changed = false;
-    for (Portion& portion : order.drawn) portion.credit.priority = kDefaultPriority;
     account.orders.insert_or_assign(order.id, order);
   }
 
   static void store(const Wallet& wallet, Account& account) {
     account.row = static_cast<const WalletRow&>(wallet);
-    wallet.credits.for_each_change([&](const CreditKey& credit, Amount was, Amount is) {
-      EXPECT_EQ(std::exchange(account.later_credits[credit], is), was);
-      if (is == 0) account.later_credits.erase(credit);
+    wallet.free.for_each_row_change([&](const Place& place, Amount was, Amount is) {
+      EXPECT_EQ(std::exchange(account.later_credits[place], is), was);
+      if (is == 0) account.later_credits.erase(place);
     });
     for (const auto& [id, order] : wallet.orders) {
       if (order.changed) store(order, account);
@@ -158,10 +156,10 @@ class Shelf final : public Source {  // NOLINT(cppcoreguidelines-virtual-class-d
       EXPECT_EQ(account.refs.erase(ref), holder.was ? 1U : 0U);
       if (holder.is) account.refs[ref] = *holder.is;
     }
-    for (const auto& [name, record] : wallet.records) {
-      if (record.changed) (account.records[name] = record).changed = false;
+    for (const auto& [id, grant] : wallet.grants) {
+      if (grant.changed) (account.grants[id] = grant).changed = false;
     }
-    for (const auto& [name, amount] : wallet.expired) account.records.at(name).expired += amount;
+    for (const auto& [id, amount] : wallet.expired) account.grants.at(id).expired += amount;
   }
 
   Memory& memory_;

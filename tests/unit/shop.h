@@ -106,10 +106,10 @@ class Shop : public testing::Test {
 
   // In spending order, as "expires_at:remaining ...".
   std::string credits(const char* user = "a") {
-    std::map<CreditKey, Amount> all = shelf.accounts.at({user, "points"}).later_credits;
-    if (const auto& first = wallet(user).stored_credits.first) {
-      EXPECT_TRUE(all.empty() || first->credit < all.begin()->first);
-      all[first->credit] = first->amount;
+    std::map<Place, Amount> all = shelf.accounts.at({user, "points"}).later_credits;
+    if (const auto& first = wallet(user).stored_free.first) {
+      EXPECT_TRUE(all.empty() || first->place < all.begin()->first);
+      all[first->place] = first->amount;
     }
     std::string text;
     for (const auto& [key, remaining] : all) {

@@ -124,9 +124,9 @@ TEST_F(Grants, the_wallets_row_sums_up_its_grants_after_any_calls) {
     // clang-format on
     const FreeSummary& summary = wallet().stored_free;
     Amount total = summary.first ? summary.first->amount : 0;
-    Time next_expiry = summary.first ? summary.first->credit.expires_at : kNever;
+    Time next_expiry = summary.first ? summary.first->place.expires_at : kNever;
     for (const auto& [credit, free] : shelf.accounts.begin()->second.later_credits) {
-      ASSERT_LT(summary.first.value().credit, credit);
+      ASSERT_LT(summary.first.value().place, credit);
       total += free;
       next_expiry = std::min(next_expiry, credit.expires_at);
     }

@@ -71,7 +71,7 @@ BEGIN
         END IF;
       END LOOP;
       FOREACH e IN ARRAY claims LOOP
-        IF e.id IS NOT NULL AND NOT purse.insert_entry(e) THEN
+        IF e.id IS NOT NULL AND NOT purse.insert_entries(ARRAY[e]) THEN
           RAISE SQLSTATE 'PUUND';
         END IF;
       END LOOP;
@@ -83,7 +83,7 @@ BEGIN
     -- A new decline spends its key, and shows the wallet as it was before the batch.
     IF NOT receipt.replayed AND receipt.status NOT IN ('key_conflict', 'busy') THEN
       e := (purse.decline(locked[wallet_of[failed]], requests[failed], receipt.status::text)).entry;
-      CONTINUE WHEN NOT purse.insert_entry(e);
+      CONTINUE WHEN NOT purse.insert_entries(ARRAY[e]);
       receipt := purse.receipt_of(e, false);
     END IF;
     FOR i IN 1 .. cardinality(requests) LOOP

@@ -5,8 +5,7 @@ LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
   RETURN (SELECT taken.order_id FROM purse.order_ref taken
           WHERE (taken.user_id, taken.asset, taken.order_ref) = (a.user_id, a.asset, ref)
-            AND (SELECT o.state = 'held' AND o.expires_at <= a.now FROM purse.order_state o WHERE o.id = taken.order_id)
-                IS NOT TRUE);
+            AND (taken.order_id = ANY (a.lapsed)) IS NOT TRUE);
 END $$;
 COMMENT ON FUNCTION purse.order_with IS 'Internal: the order that has this ref now. A hold that has lapsed unbooked has none.';
 
@@ -23,71 +22,73 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.held_grant_points IS 'Internal: the grants'' points in all open holds.';
 
--- `e` is the request, or what is known of an entry that spends no key. If it has a date already then time made it, and
--- time repays no debt.
+CREATE OR REPLACE FUNCTION purse.grants_of(a purse.account, holds purse.order_state[], others purse.share[])
+RETURNS purse.credit_record[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN ARRAY(SELECT g.c FROM (SELECT DISTINCT id, serial FROM purse.shares_in(holds, others)) p,
+               LATERAL (SELECT c FROM purse.credit_record c WHERE (c.user_id, c.id, c.serial) = (a.user_id, p.id, p.serial) LIMIT 1) g);
+END $$;
+COMMENT ON FUNCTION purse.grants_of IS 'Internal: the rows of the grants in purse.shares_in.';
+
+-- `e` is the request, or what is known of an entry that spends no key. `shares` are the grants' part of the delta, or of
+-- what goes on hold, and `returned` are those that come back.
 CREATE OR REPLACE FUNCTION purse.post(
-  a purse.account, e purse.entry, kind text, delta bigint, parts purse.portion[] DEFAULT NULL)
+  a purse.account, e purse.entry, kind text, delta bigint, shares purse.share[] DEFAULT NULL, returned purse.share[] DEFAULT NULL)
 RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
+  argument constant text := CASE WHEN kind = 'adjustment' THEN 'delta' WHEN kind LIKE 'payment%' THEN 'amounts' ELSE 'amount' END;
   granted numeric := a.granted;
-  late bigint := 0;
-  late_grants bigint := 0;
-  repaid purse.portion[];
-  covering purse.portion[];
+  covering purse.share[];
 BEGIN
-  IF parts IS NOT NULL THEN
-    SELECT * INTO e.credit_ids, e.purse_serials, e.credit_amounts, e.credit_expiries FROM purse.listed(parts);
+  IF shares IS NOT NULL THEN
+    e := purse.with_shares(e, shares);
     IF kind <> 'capture' THEN  -- whose hold has taken them already
-      a.moved := a.moved || purse.signed(parts, CASE WHEN delta > 0 THEN 1 ELSE -1 END);
+      a.moved := a.moved || CASE WHEN delta > 0 THEN shares ELSE purse.negated(shares) END;
     END IF;
   END IF;
-  IF a.moved IS NOT NULL THEN
-    -- Points that come back after their date expire in purse.settle, and the receipt counts that in.
-    SELECT granted + sum(p.amount), coalesce(sum(p.amount) FILTER (WHERE p.expires_at <= a.now), 0),
-           count(*) FILTER (WHERE p.expires_at <= a.now)
-    INTO granted, late, late_grants FROM purse.added_up(a.moved) p;
-  END IF;
-  IF NOT (purse.fits(a.pending + a.overdraft + a.balance + delta) AND purse.fits(a.pending) AND purse.fits(granted)
-          AND purse.fits(-granted - a.held + a.balance + delta)) THEN
-    PERFORM purse.raise_overflow(CASE WHEN kind = 'adjustment' THEN 'delta' WHEN kind LIKE 'payment%' THEN 'amounts' ELSE 'amount' END);
+  IF NOT (purse.fits(a.pending + a.overdraft + a.balance + delta) AND purse.fits(a.pending) AND purse.fits(0.0 + a.balance + delta)) THEN
+    PERFORM purse.raise_overflow(argument);
   END IF;
   a.balance := a.balance + delta;
   a.version := a.version + 1;
-
-  IF a.undone IS NOT NULL AND kind NOT LIKE '%refund' THEN  -- a refund's delta shows them as plain
-    repaid := a.undone;
-  END IF;
-  -- Debt is plain points below zero, counting those on hold.
-  IF granted > 0 AND a.balance - a.held < granted AND e.created_at IS NULL THEN
-    covering := purse.draw(a, (granted + purse.held_grant_points(a) - a.balance)::bigint);
-    a.moved := a.moved || purse.signed(covering, -1);
-    repaid := repaid || covering;
-  END IF;
-  IF repaid IS NOT NULL THEN
-    SELECT l.ids, l.serials, l.amounts INTO e.purse_repaid_ids, e.purse_repaid_serials, e.purse_repaid_amounts
-    FROM purse.listed(repaid) l;
-  END IF;
-
   e.id := coalesce(e.id, nextval('purse.entry_id'));
-  e.created_at := coalesce(e.created_at, a.now);
+  e.created_at := a.now;
   e.user_id := a.user_id;
   e.asset := a.asset;
   e.kind := kind;
   e.delta := delta;
   e.balance := a.balance;
   e.version := a.version;
+  IF cardinality(returned) > 0 THEN
+    a.entry := e;
+    a := purse.settle(a, NULL, purse.grants_of(a, NULL, returned), NULL, returned);
+    e := a.entry;
+  END IF;
+
+  IF a.moved IS NOT NULL THEN
+    granted := granted + (SELECT sum(p.amount) FROM unnest(a.moved) p);
+  END IF;
+  IF NOT (purse.fits(granted) AND purse.fits(-granted - a.held + a.balance)) THEN
+    PERFORM purse.raise_overflow(argument);
+  END IF;
+  -- Debt is plain points below zero, counting those on hold.
+  IF granted > 0 AND a.balance - a.held < granted THEN
+    covering := purse.draw(a, (granted + purse.held_grant_points(a) - a.balance)::bigint);
+    a.moved := a.moved || purse.negated(covering);
+    e := purse.with_repaid(e, covering);
+  END IF;
+
   IF e.idem_key IS NOT NULL THEN
     e.status := 'ok';
     e.receipt_amount := coalesce(e.receipt_amount, e.asked);
-    e.receipt_balance := a.balance - late;
-    e.receipt_available := purse.available(a) - late;
-    e.receipt_version := a.version + late_grants;
+    e.receipt_balance := a.balance;
+    e.receipt_available := purse.available(a);
+    e.receipt_version := a.version;
   END IF;
   a.entry := e;
   RETURN a;
 END $$;
-COMMENT ON FUNCTION purse.post IS
-  'Internal: makes a movement, of which parts are the grants'' share. Free grants then repay any debt.';
+COMMENT ON FUNCTION purse.post IS 'Internal: makes a verb''s movement. Free grants then repay any debt.';
 
 CREATE OR REPLACE FUNCTION purse.decline(a purse.account, r purse.entry, status text, wanted_ref text DEFAULT NULL)
 RETURNS purse.account LANGUAGE plpgsql AS $$

@@ -9,9 +9,8 @@ DECLARE
 BEGIN
   SELECT * INTO o FROM purse.order_state s WHERE s.id = placed.id;
   IF NOT FOUND THEN
-    o := (placed.id, placed.asked, 0, NULL, a.user_id, a.asset, 'paid', placed.order_ref,
-          placed.credit_ids, placed.credit_expiries, placed.credit_amounts, placed.purse_serials, NULL);
-  ELSIF o.state = 'held' AND o.expires_at <= a.now THEN
+    o := purse.new_order(placed, 'paid');
+  ELSIF o.id = ANY (a.lapsed) THEN
     o.state := 'expired';
   END IF;
   IF o.purse_serials IS NULL AND o.credit_ids IS NOT NULL THEN  -- as 0.1.0 wrote it

@@ -57,10 +57,10 @@ BEGIN
     accounts := purse.decide(purse.as_of(accounts, purse.now()), r, named, expected_version, starts_at, expires_at, ttl);
     a := accounts[1];
     e := a.entry;
-    IF NOT purse.spends_key(e) OR purse.insert_entry(e) THEN
+    IF NOT purse.spends_key(e) OR purse.insert_entries(ARRAY[e]) THEN
       IF e.status = 'ok' THEN
         FOREACH a IN ARRAY accounts LOOP
-          PERFORM purse.write_wallet(purse.settle(a));
+          PERFORM purse.write_wallet(purse.save(a));
         END LOOP;
       ELSIF e.status = 'stale_version' THEN
         PERFORM purse.raise_if_unseen(r.user_id, the_key => r.idem_key);

@@ -11,11 +11,17 @@ LANGUAGE sql STABLE RETURN CASE
 END;
 COMMENT ON FUNCTION purse.why_not_order IS 'Internal: the status that declines an order, hold or payment, or NULL.';
 
+CREATE OR REPLACE FUNCTION purse.new_order(placed purse.entry, state text) RETURNS purse.order_state
+LANGUAGE sql IMMUTABLE RETURN ROW(
+  placed.id, placed.asked, 0, NULL, placed.user_id, placed.asset, state, placed.order_ref,
+  placed.credit_ids, placed.credit_expiries, placed.credit_amounts, placed.purse_serials, NULL)::purse.order_state;
+COMMENT ON FUNCTION purse.new_order IS 'Internal: an order as its entry placed it.';
+
 CREATE OR REPLACE FUNCTION purse.order_rule(a purse.account, r purse.entry, kind text, ttl interval DEFAULT NULL)
 RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
   status constant text := purse.why_not_order(a, r);
-  parts purse.portion[];
+  shares purse.share[];
   o purse.order_state;
 BEGIN
   IF status IS NOT NULL THEN
@@ -24,30 +30,27 @@ BEGIN
 
   r.order_id := r.id;
   a.taken_ref := r.order_ref;
-  parts := purse.draw(a, r.asked);
+  shares := purse.draw(a, r.asked);
   IF kind <> 'hold' THEN
-    RETURN purse.post(a, r, kind, -r.asked, parts);
+    RETURN purse.post(a, r, kind, -r.asked, shares);
   END IF;
-  SELECT r.id, r.asked, 0, a.now + ttl, a.user_id, a.asset, 'held', r.order_ref, l.ids, l.expiries, l.amounts, l.serials, NULL::bigint[]
-  INTO o FROM purse.listed(parts) l;
+  o := purse.with_row(purse.new_order(r, 'held'), shares);
+  o.expires_at := a.now + ttl;
   a.changed_order := o;
   a.held := a.held + o.amount;
   a.next_hold_expiry := least(a.next_hold_expiry, o.expires_at);
-  RETURN purse.post(a, r, 'hold', 0, parts);
+  RETURN purse.post(a, r, 'hold', 0, shares);
 END $$;
 COMMENT ON FUNCTION purse.order_rule IS 'Internal: place_order, hold_order, and the payer''s side of pay_order.';
 
 CREATE OR REPLACE FUNCTION purse.post_refund(a purse.account, r purse.entry, o purse.order_state, kind text, amount bigint)
 RETURNS purse.account LANGUAGE plpgsql AS $$
-DECLARE
-  parts purse.portion[];
 BEGIN
-  SELECT * INTO parts, a.undone FROM purse.give_back(o, o.amount - o.refunded - amount, o.amount - o.refunded);
   o.refunded := o.refunded + amount;
   a.changed_order := o;
   a.freed_ref := CASE WHEN o.refunded = o.amount THEN o.order_ref END;
   r.receipt_amount := amount;
-  RETURN purse.post(a, r, kind, amount, parts);
+  RETURN purse.post(a, r, kind, amount, returned => purse.slice(o, o.amount - o.refunded, o.amount - o.refunded + amount));
 END $$;
 COMMENT ON FUNCTION purse.post_refund IS 'Internal: returns part of a paid order to its payer.';
 
@@ -67,27 +70,22 @@ COMMENT ON FUNCTION purse.refund_rule IS 'Internal: refund_order.';
 CREATE OR REPLACE FUNCTION purse.post_capture(a purse.account, r purse.entry, o purse.order_state, amount bigint)
 RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
-  excess purse.portion[] := purse.draw(a, amount - o.amount);
+  excess constant purse.share[] := purse.draw(a, amount - o.amount);
+  returned constant purse.share[] := purse.slice(o, amount, o.amount);
   plain bigint;
 BEGIN
-  IF excess IS NULL THEN
-    SELECT * INTO a.moved, a.undone FROM purse.give_back(o, amount, o.amount);
-  ELSE
-    a.moved := purse.signed(excess, -1);
+  IF excess IS NOT NULL THEN
+    a.moved := purse.negated(excess);
     -- An id of 0 stands for the hold's plain points, which now lie within the row.
     plain := o.amount - (SELECT coalesce(sum(part), 0) FROM unnest(o.credit_amounts) part);
-    IF plain > 0 THEN
-      excess := (50, 'infinity', 0, 0, plain)::purse.portion || excess;
-    END IF;
-    SELECT o.credit_ids || l.ids, o.purse_serials || l.serials, o.credit_amounts || l.amounts, o.credit_expiries || l.expiries
-    INTO o.credit_ids, o.purse_serials, o.credit_amounts, o.credit_expiries FROM purse.listed(excess) l;
+    o := purse.with_row(o, purse.slice(o, 0, o.amount) || CASE WHEN plain > 0 THEN ARRAY[(50, 'infinity', 0, 0, plain)::purse.share] END || excess);
   END IF;
   a.held := a.held - o.amount;
   o.state := 'paid';
   o.amount := amount;
   a.changed_order := o;
   r.receipt_amount := amount;
-  RETURN purse.post(a, r, 'capture', -amount, purse.slice(o, 0, amount));
+  RETURN purse.post(a, r, 'capture', -amount, purse.slice(o, 0, amount), returned);
 END $$;
 COMMENT ON FUNCTION purse.post_capture IS 'Internal: ends a hold at an amount. The rest is released, or the excess drawn.';
 
@@ -112,7 +110,7 @@ BEGIN
     END IF;
     -- It holds nothing any more, so all is excess.
     o.amount := 0;
-    SELECT * INTO o.credit_ids, o.purse_serials, o.credit_amounts, o.credit_expiries FROM purse.listed(NULL);
+    o := purse.with_row(o, NULL);
     a.taken_ref := o.order_ref;
   ELSIF o.state <> 'held' THEN
     RETURN purse.decline(a, r, 'wrong_order_state');
@@ -121,19 +119,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.finish_rule IS 'Internal: finish_order. The work is done, so neither funds nor a freeze can decline it.';
 
-CREATE OR REPLACE FUNCTION purse.release_hold(a purse.account, e purse.entry, o purse.order_state, state text)
-RETURNS purse.account LANGUAGE plpgsql AS $$
-BEGIN
-  SELECT * INTO a.moved, a.undone FROM purse.give_back(o, 0, o.amount);
-  a.held := a.held - o.amount;
-  o.state := state;
-  a.changed_order := o;
-  a.freed_ref := o.order_ref;
-  e.order_id := o.id;
-  RETURN purse.post(a, e, CASE state WHEN 'voided' THEN 'void' ELSE 'hold_expiry' END, 0);
-END $$;
-COMMENT ON FUNCTION purse.release_hold IS 'Internal: ends a hold with nothing captured, as voided or expired.';
-
 CREATE OR REPLACE FUNCTION purse.void_rule(a purse.account, r purse.entry, o purse.order_state) RETURNS purse.account
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -141,6 +126,10 @@ BEGIN
     RETURN purse.decline(a, r, 'wrong_order_state');
   END IF;
   r.receipt_amount := o.amount;
-  RETURN purse.release_hold(a, r, o, 'voided');
+  a.held := a.held - o.amount;
+  o.state := 'voided';
+  a.changed_order := o;
+  a.freed_ref := o.order_ref;
+  RETURN purse.post(a, r, 'void', 0, returned => purse.slice(o, 0, o.amount));
 END $$;
 COMMENT ON FUNCTION purse.void_rule IS 'Internal: void_order.';

@@ -17,8 +17,8 @@ CREATE OR REPLACE FUNCTION purse.transfer_rule(a purse.account, r purse.entry, r
 RETURNS purse.account[] LANGUAGE plpgsql AS $$
 DECLARE
   status constant text := CASE WHEN recipient.balance IS NULL THEN 'unknown_recipient' ELSE purse.why_not_order(a, r) END;
-  sent purse.portion[];
-  received purse.portion[];
+  sent purse.share[];
+  received purse.share[];
   e purse.entry;
 BEGIN
   IF status IS NOT NULL THEN
@@ -31,10 +31,10 @@ BEGIN
   IF sent IS NOT NULL THEN
     -- One grant for each set of terms among the points that were sent.
     SELECT array_agg(g.terms ORDER BY g.terms),
-           array_agg(purse.new_record(recipient, g.terms, g.category, a.now, 0, true)), recipient.last_serial + count(*)
-    INTO received, recipient.records, recipient.last_serial
+           array_agg(purse.new_grant(recipient, g.terms, g.category, a.now, 0, true)), recipient.last_serial + count(*)
+    INTO received, recipient.grants, recipient.last_serial
     FROM (SELECT (p.priority, p.expires_at, recipient.last_serial + row_number() OVER (ORDER BY min(p.ordinality)), e.id,
-                  sum(p.amount))::purse.portion AS terms, c.category
+                  sum(p.amount))::purse.share AS terms, c.category
           FROM unnest(sent) WITH ORDINALITY p
           LEFT JOIN LATERAL (SELECT c.category FROM purse.credit_record c
                              WHERE (c.user_id, c.id, c.serial) = (a.user_id, p.id, p.serial) LIMIT 1) c ON true

@@ -65,7 +65,7 @@ BEGIN
   IF w.expiring > 0 THEN
     r.credit_ids := ARRAY[w.credit_id];
     r.purse_serials := ARRAY[coalesce(w.purse_credit_serial, 0)];
-    r.credit_expiries := ARRAY[w.credit_expires_at];
+    r.credit_expiries := CASE WHEN w.purse_credit_serial IS NULL THEN ARRAY[w.credit_expires_at] END;
     r.credit_amounts := ARRAY[r.asked];
   END IF;
   INSERT INTO purse.entry (
@@ -90,7 +90,7 @@ BEGIN
     RAISE data_corrupted USING MESSAGE = 'a locked wallet was not updated';
   END IF;
   IF subscribed THEN
-    PERFORM purse.insert_events(purse.account_of(w, now), receipt.id);
+    PERFORM purse.insert_events(purse.account_of(w, now), ARRAY[receipt.id]);
   END IF;
   RETURN receipt;
 END $$;

@@ -1,55 +1,69 @@
 -- Writes what a rule has decided. extension/storage/rows.cpp writes the same values: a column that holds its usual
 -- value is NULL.
 
-CREATE OR REPLACE FUNCTION purse.insert_entry(e purse.entry) RETURNS boolean
+CREATE OR REPLACE FUNCTION purse.insert_entries(entries purse.entry[]) RETURNS boolean
 LANGUAGE plpgsql AS $$
+DECLARE
+  written bigint;
 BEGIN
   INSERT INTO purse.entry (
     id, created_at, user_id, asset, kind, version, delta, balance, order_id, source_id, counterparty, details,
     credit_ids, credit_expiries, credit_amounts, purse_serials, purse_repaid_ids, purse_repaid_serials, purse_repaid_amounts,
     verb, idem_key, asked, body_hash, order_ref, purse_claw_back, purse_credit_id, purse_priority, purse_category,
     purse_payees, purse_parts, status, receipt_amount, receipt_balance, receipt_available, receipt_version, purse_since_0_2)
-  VALUES (
-    e.id, e.created_at, e.user_id, e.asset, e.kind, e.version, e.delta, e.balance, e.order_id, e.source_id, e.counterparty,
-    e.details, e.credit_ids, e.credit_expiries, e.credit_amounts, e.purse_serials, e.purse_repaid_ids, e.purse_repaid_serials,
-    e.purse_repaid_amounts, e.verb, e.idem_key, e.asked, e.body_hash, e.order_ref, e.purse_claw_back, e.purse_credit_id,
-    e.purse_priority, e.purse_category, e.purse_payees, e.purse_parts, e.status, e.receipt_amount, e.receipt_balance,
-    e.receipt_available, e.receipt_version, nullif(e.idem_key IS NOT NULL, false))
-  ON CONFLICT ON CONSTRAINT entry_key DO NOTHING;
-  IF FOUND THEN
-    RETURN true;
-  ELSIF (purse.answer_from_key(e)).status IS NULL THEN
+  SELECT
+    id, created_at, user_id, asset, kind, version, delta, balance, order_id, source_id, counterparty, details,
+    credit_ids, credit_expiries, credit_amounts, purse_serials, purse_repaid_ids, purse_repaid_serials, purse_repaid_amounts,
+    verb, idem_key, asked, body_hash, order_ref, purse_claw_back, purse_credit_id, purse_priority, purse_category,
+    purse_payees, purse_parts, status, receipt_amount, receipt_balance, receipt_available, receipt_version,
+    nullif(idem_key IS NOT NULL, false)
+  FROM unnest(entries) ON CONFLICT ON CONSTRAINT entry_key DO NOTHING;
+  GET DIAGNOSTICS written = ROW_COUNT;
+  IF written < cardinality(entries) AND (purse.answer_from_key(entries[1])).status IS NULL THEN
     RAISE data_corrupted USING MESSAGE = 'a trigger on purse.entry has dropped an entry';
   END IF;
-  RETURN false;
+  RETURN written > 0;
 END $$;
-COMMENT ON FUNCTION purse.insert_entry IS
-  'Internal: false if another transaction has committed the entry''s key. Waits for one that holds it.';
+COMMENT ON FUNCTION purse.insert_entries IS
+  'Internal: writes entries without keys, or one with. False if another transaction has committed its key. Waits for one that holds it.';
 
 CREATE OR REPLACE FUNCTION purse.next_position(last_position bigint, now timestamptz) RETURNS bigint
 LANGUAGE sql IMMUTABLE RETURN greatest((date_part('epoch', now - '2000-01-01 UTC') * 1000000)::bigint, last_position + 1);
 COMMENT ON FUNCTION purse.next_position IS 'Internal: see purse.event.position.';
 
-CREATE OR REPLACE FUNCTION purse.insert_events(a purse.account, the_entry bigint) RETURNS void
+CREATE OR REPLACE FUNCTION purse.insert_events(a purse.account, entry_ids bigint[]) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO purse.event (consumer, entry_id, user_id, position, created_at)
-  SELECT c.name, the_entry, a.user_id, a.last_position, a.now FROM purse.consumer c;
+  SELECT c.name, e.id, a.user_id, a.last_position - cardinality(entry_ids) + e.n, a.now
+  FROM purse.consumer c, unnest(entry_ids) WITH ORDINALITY e (id, n);
 END $$;
-COMMENT ON FUNCTION purse.insert_events IS 'Internal: offers the account''s last entry to each subscriber.';
+COMMENT ON FUNCTION purse.insert_events IS 'Internal: offers the account''s last entries to each subscriber.';
 
 CREATE OR REPLACE FUNCTION purse.save(a purse.account) RETURNS purse.account
 LANGUAGE plpgsql AS $$
 DECLARE
   e constant purse.entry := a.entry;
   o constant purse.order_state := a.changed_order;
-  part purse.portion;
+  keyless purse.entry[] := a.entries;
+  ids bigint[] := CASE WHEN e.id IS NOT NULL THEN ARRAY[e.id] END;
 BEGIN
-  IF e.idem_key IS NULL THEN
-    PERFORM purse.insert_entry(e);
+  FOR i IN 1 .. coalesce(cardinality(keyless), 0) LOOP
+    keyless[i].id := nextval('purse.entry_id');
+    ids := ids || (keyless[i]).id;
+  END LOOP;
+  IF e.id IS NOT NULL AND e.idem_key IS NULL THEN
+    keyless := e || keyless;
   END IF;
-  a.last_position := purse.next_position(a.last_position, purse.now());
-  PERFORM purse.insert_events(a, e.id);
+  IF cardinality(keyless) > 0 THEN
+    PERFORM purse.insert_entries(keyless);
+  END IF;
+  a.entry := NULL;
+  a.entries := NULL;
+  IF ids IS NOT NULL THEN
+    a.last_position := purse.next_position(a.last_position, purse.now()) + cardinality(ids) - 1;
+    PERFORM purse.insert_events(a, ids);
+  END IF;
 
   IF a.taken_ref IS NOT NULL THEN
     INSERT INTO purse.order_ref (user_id, asset, order_ref, order_id) VALUES (a.user_id, a.asset, a.taken_ref, e.order_id);
@@ -66,36 +80,31 @@ BEGIN
     IF a.freed_ref IS NOT NULL THEN
       DELETE FROM purse.order_ref taken WHERE (taken.user_id, taken.asset, taken.order_ref) = (a.user_id, a.asset, a.freed_ref);
     END IF;
-    FOREACH part IN ARRAY coalesce(a.undone, '{}') LOOP
-      UPDATE purse.credit_record c SET clawed = c.clawed - part.amount
-      WHERE (c.user_id, c.id, c.serial) = (a.user_id, part.id, part.serial);
-    END LOOP;
     a.changed_order := NULL;
     a.freed_ref := NULL;
-    a.undone := NULL;
   END IF;
-  IF a.records IS NOT NULL THEN
+  IF a.grants IS NOT NULL THEN
     INSERT INTO purse.credit_record (id, serial, user_id, asset, amount, priority, category, starts_at, expires_at,
                                      by_transfer, pending, revoked, clawed, expired)
     SELECT c.id, c.serial, c.user_id, c.asset, c.amount, c.priority, c.category, c.starts_at, c.expires_at,
-           c.by_transfer, c.pending, c.revoked, c.clawed, c.expired FROM unnest(a.records) c
-    ON CONFLICT (user_id, id, serial) DO UPDATE SET pending = excluded.pending, revoked = excluded.revoked, clawed = excluded.clawed;
-    a.records := NULL;
+           c.by_transfer, c.pending, c.revoked, c.clawed, c.expired FROM unnest(a.grants) c
+    ON CONFLICT (user_id, id, serial) DO UPDATE SET
+      pending = excluded.pending, revoked = excluded.revoked, clawed = excluded.clawed, expired = excluded.expired;
+    a.grants := NULL;
   END IF;
   IF a.moved IS NOT NULL THEN
-    a := purse.save_credits(a);
+    a := purse.save_free(a);
     a.moved := NULL;
   END IF;
-  a.entry := NULL;
   RETURN a;
 END $$;
 COMMENT ON FUNCTION purse.save IS
-  'Internal: writes a movement and its events, but for two rows: the wallet''s, and an entry that spends a key.';
+  'Internal: writes the movements and their events, but for two rows: the wallet''s, and an entry that spends a key.';
 
 CREATE OR REPLACE FUNCTION purse.write_wallet(a purse.account) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  first constant purse.portion := a.first;
+  first constant purse.share := a.first;
 BEGIN
   UPDATE purse.wallet w SET
     balance = a.balance, held = a.held, version = a.version, last_position = a.last_position,

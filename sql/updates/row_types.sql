@@ -1,5 +1,5 @@
--- In the SQL edition. PostgreSQL adds no column with a default to a table whose row type is in use. All of these are
--- internal, and the API makes them again.
+-- In the SQL edition of 0.2.0. PostgreSQL adds no column with a default to a table whose row type is in use. All of
+-- these are internal, and no view depends on them. From 0.3.0 on the views call purse.advance, which must stay.
 DROP TYPE purse.account, purse.portion CASCADE;
 DO $$
 DECLARE

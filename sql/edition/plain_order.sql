@@ -2,7 +2,8 @@
 -- either no grants or a first one that more than covers it. If anything is otherwise it has written nothing, and
 -- purse.execute decides.
 --
--- PL/pgSQL sets each expression up anew in every transaction, so this reads the wallet's row and not an account.
+-- It takes well under half of the time, as PL/pgSQL sets each expression up anew in every transaction.
+-- tests/editions/plain_order.sh holds it to the rules.
 
 CREATE OR REPLACE FUNCTION purse.try_plain_order(r purse.entry, expected_version bigint) RETURNS purse.receipt
 LANGUAGE plpgsql AS $$

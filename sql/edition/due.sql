@@ -35,6 +35,8 @@ COMMENT ON FUNCTION purse.advanced IS 'Internal: the account with what is due de
 
 CREATE OR REPLACE FUNCTION purse.book(a purse.account) RETURNS purse.account
 LANGUAGE plpgsql AS $$
+DECLARE
+  has_entries constant boolean := cardinality(a.entries) > 0;  -- else only a bound on the wallet's row had passed
 BEGIN
   IF a.lapsed IS NOT NULL THEN
     WITH ended AS (UPDATE purse.order_state o SET state = 'expired' WHERE o.id = ANY (a.lapsed) RETURNING o.order_ref)
@@ -53,7 +55,9 @@ BEGIN
                            WHERE o.user_id = a.user_id AND o.asset = a.asset AND o.state = 'held' AND o.expires_at >= a.next_hold_expiry
                            ORDER BY o.expires_at LIMIT 1);
   END IF;
-  PERFORM purse.write_wallet(a);
+  IF has_entries THEN
+    PERFORM purse.write_wallet(a);
+  END IF;
   RETURN a;
 END $$;
 COMMENT ON FUNCTION purse.book IS 'Internal: stores what purse.advanced has decided.';

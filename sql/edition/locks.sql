@@ -4,6 +4,9 @@
 -- call first joins the wallet's queue, an advisory lock: lock_timeout starts afresh for each holder of a row, but once
 -- for a whole queue. Whoever has the queue has the row or is waiting for it, so the queue adds no deadlock.
 --
+-- Between one holder and the waiter that is next, the row is free for a moment. A newcomer that took it then would
+-- start that waiter's timeout afresh, and so would the next one, without end. So it joins a queue that is in use.
+--
 -- A call on several wallets works in rounds, as extension/pipeline/locks.h describes, so that it holds nothing for long
 -- while it waits. Only the rollback of a subtransaction lets go of a row, so each round is one.
 
@@ -16,6 +19,25 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.may_keep_another IS
   'Internal: counts a queue or a round. Both take shared memory, so after 16 a transaction just locks rows, in key order.';
+
+CREATE OR REPLACE FUNCTION purse.queue_of(the_user text, the_asset text) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN hashtext(the_user) # hashtext(the_asset || '.');
+COMMENT ON FUNCTION purse.queue_of IS 'Internal: the second key of the advisory lock that is a wallet''s queue.';
+
+-- A transaction that has the row must not queue behind those who wait for it. So it lists the queues that it has come
+-- to, and gives way only the first time. After about 16 it lists no more, and never gives way.
+CREATE OR REPLACE FUNCTION purse.may_skip_queue(queue integer) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  met constant text := coalesce(current_setting('pg_purse.queues', true), '');
+BEGIN
+  RETURN CASE WHEN length(met) > 160 OR strpos(met, queue::text) > 0 THEN true
+              WHEN set_config('pg_purse.queues', met || ' ' || queue::text, true) <> ''
+                   AND pg_try_advisory_lock_shared(x'70750004'::integer, queue)
+              THEN pg_advisory_unlock_shared(x'70750004'::integer, queue)
+              ELSE false END;
+END $$;
+COMMENT ON FUNCTION purse.may_skip_queue IS 'Internal: whether a call may take a wallet''s row, if that is free, without queueing.';
 
 CREATE OR REPLACE FUNCTION purse.limit_wait(deadline timestamptz, callers interval) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -54,7 +76,7 @@ BEGIN
       RETURNING * INTO locked;
       opened := FOUND;
     ELSIF purse.may_keep_another() THEN
-      PERFORM pg_advisory_xact_lock(x'70750004'::integer, hashtext(the_user) # hashtext(the_asset || '.'));
+      PERFORM pg_advisory_xact_lock(x'70750004'::integer, purse.queue_of(the_user, the_asset));
     END IF;
     IF NOT opened THEN
       callers_is_shorter := purse.limit_wait(deadline, callers);
@@ -79,7 +101,8 @@ RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
   locked purse.wallet;
 BEGIN
-  SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE SKIP LOCKED;
+  SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset
+    AND purse.may_skip_queue(purse.queue_of(the_user, the_asset)) FOR NO KEY UPDATE SKIP LOCKED;
   IF FOUND THEN
     RETURN purse.account_of(locked);
   END IF;

@@ -16,7 +16,9 @@ DECLARE
   now timestamptz;
   receipt purse.receipt;
 BEGIN
-  IF r.order_ref IS NOT NULL OR purse.keeps_one_snapshot() OR NOT purse.found_whole() THEN
+  IF r.order_ref IS NOT NULL OR purse.keeps_one_snapshot() THEN
+    RETURN NULL;
+  ELSIF NOT purse.found_whole() THEN
     RETURN NULL;
   END IF;
   BEGIN
@@ -36,7 +38,8 @@ BEGIN
     END IF;
   END IF;
 
-  SELECT * INTO w FROM purse.wallet x WHERE x.user_id = r.user_id AND x.asset = r.asset FOR NO KEY UPDATE SKIP LOCKED;
+  SELECT * INTO w FROM purse.wallet x WHERE x.user_id = r.user_id AND x.asset = r.asset
+    AND purse.may_skip_queue(purse.queue_of(r.user_id, r.asset)) FOR NO KEY UPDATE SKIP LOCKED;
   IF NOT FOUND THEN
     a := purse.await_wallet(r.user_id, r.asset, false, clock_timestamp() + purse.lock_wait());
     IF a.retry_after_ms IS NOT NULL THEN

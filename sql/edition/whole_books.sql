@@ -1,17 +1,23 @@
 -- Refuses books that have lost their journal, or all their wallets; see sql/api/lost_table.sql. A session asks once.
 
--- The question would make SERIALIZABLE transactions conflict, so they do not ask it.
+-- IMMUTABLE has this run when the caller's expression is planned, and the plan keep the answer. A setting would not do,
+-- as pools send RESET ALL between calls. Give it an expression of its own, which SERIALIZABLE transactions do not
+-- reach: the question would make them conflict.
 CREATE OR REPLACE FUNCTION purse.found_whole() RETURNS boolean
-LANGUAGE sql STABLE
-RETURN (current_setting('pg_purse.found_whole', true) = 'on') IS TRUE OR current_setting('transaction_isolation') = 'serializable';
-COMMENT ON FUNCTION purse.found_whole IS 'Internal: whether purse.require_whole_books has nothing to do.';
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+  RETURN purse.lost_table() IS NULL;
+END $$;
+COMMENT ON FUNCTION purse.found_whole IS 'Internal: whether the books were whole when this session first asked.';
 
 CREATE OR REPLACE FUNCTION purse.require_whole_books() RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   lost text;
 BEGIN
-  IF purse.found_whole() THEN
+  IF current_setting('transaction_isolation') = 'serializable' THEN
+    RETURN;
+  ELSIF purse.found_whole() THEN
     RETURN;
   END IF;
   lost := purse.lost_table();
@@ -21,6 +27,5 @@ BEGIN
       HINT = 'A restore may have carried on after an error, as it does if the table had an added column. '
              'Restore again, and add such columns before the rows go in.';
   END IF;
-  PERFORM set_config('pg_purse.found_whole', 'on', false);
 END $$;
 COMMENT ON FUNCTION purse.require_whole_books IS 'Internal: raises an error if purse.lost_table names a table.';

@@ -33,6 +33,9 @@ DECLARE
   subscriber constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
 BEGIN
   IF EXISTS (SELECT FROM purse.consumer c WHERE c.name = subscriber) THEN
+    IF purse.keeps_one_snapshot() THEN
+      PERFORM FROM purse.consumer c WHERE c.name = subscriber FOR KEY SHARE;  -- raises 40001 if it has gone since
+    END IF;
     RETURN;
   END IF;
   PERFORM purse.lock_consumers();
@@ -50,12 +53,13 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   subscriber constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
 BEGIN
-  IF NOT EXISTS (SELECT FROM purse.consumer c WHERE c.name = subscriber) THEN
+  IF NOT purse.keeps_one_snapshot() AND NOT EXISTS (SELECT FROM purse.consumer c WHERE c.name = subscriber) THEN
     RETURN;
   END IF;
   -- The backlog goes while orders still flow, and only what arrives meanwhile under the lock.
   DELETE FROM purse.event e WHERE e.consumer = subscriber;
   PERFORM purse.lock_consumers();
+  INSERT INTO purse.consumer (name) VALUES (subscriber) ON CONFLICT DO NOTHING;  -- raises 40001 if the snapshot lacks it
   DELETE FROM purse.consumer c WHERE c.name = subscriber;
   DELETE FROM purse.event e WHERE e.consumer = subscriber;
 END $$;

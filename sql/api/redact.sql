@@ -13,6 +13,12 @@ DECLARE
   blanked_copies bigint;
   blanked_own bigint;
 BEGIN
+  -- SQL cannot ask whether this user has rows that the snapshot does not show, as their asset may be new too.
+  IF purse.snapshot_is_behind() THEN
+    RAISE serialization_failure USING
+      MESSAGE = 'could not serialize access: the user may have entries that this transaction cannot see',
+      HINT = 'Call purse.redact at READ COMMITTED.';
+  END IF;
   -- Those without details too: 0.1.0 blanked only the sender's.
   FOR sent IN SELECT e.id, e.counterparty FROM purse.entry e WHERE e.user_id = the_user AND e.kind = 'transfer_out' LOOP
     SELECT e.id, e.details IS NOT NULL AS has_details INTO received FROM purse.entry e

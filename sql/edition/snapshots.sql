@@ -1,10 +1,6 @@
 -- Above READ COMMITTED, a call must not take a row for missing just because its snapshot is too old. The extension looks
 -- with a newer one. SQL cannot, but INSERT ... ON CONFLICT raises 40001 if it meets a row that the snapshot cannot see.
 
-CREATE OR REPLACE FUNCTION purse.keeps_one_snapshot() RETURNS boolean
-LANGUAGE sql STABLE RETURN current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
-COMMENT ON FUNCTION purse.keeps_one_snapshot IS 'Internal: whether the transaction is above READ COMMITTED.';
-
 CREATE OR REPLACE FUNCTION purse.raise_if_unseen(
   the_user text, the_asset text DEFAULT NULL, the_entry bigint DEFAULT 0, the_key text DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SET lock_timeout = '1ms' AS $$
@@ -17,10 +13,14 @@ BEGIN
     INSERT INTO purse.entry (id, user_id, idem_key, created_at) VALUES (the_entry, the_user, the_key, now()) ON CONFLICT DO NOTHING;
   END IF;
   RAISE SQLSTATE 'PUUND';
-EXCEPTION WHEN SQLSTATE 'PUUND' OR lock_not_available OR integrity_constraint_violation THEN
-  RETURN;  -- with the insert undone. A row that has not committed does not count.
+EXCEPTION
+  WHEN SQLSTATE 'PUUND' OR integrity_constraint_violation THEN
+    RETURN;  -- with the insert undone
+  WHEN lock_not_available THEN
+    -- Another transaction is inserting the row, or is changing one that has committed. The wait does not say which.
+    RAISE serialization_failure USING MESSAGE = 'could not serialize access due to concurrent update';
 END $$;
-COMMENT ON FUNCTION purse.raise_if_unseen IS 'Internal: raises 40001 if that wallet, entry or key is newer than the snapshot.';
+COMMENT ON FUNCTION purse.raise_if_unseen IS 'Internal: raises 40001 if that wallet, entry or key is, or may be, newer than the snapshot.';
 
 -- Nobody knows the name of an unseen subscriber, so each change to them updates this row too.
 CREATE TABLE IF NOT EXISTS purse.consumer_change (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row));

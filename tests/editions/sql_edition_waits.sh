@@ -21,7 +21,7 @@ session_waits_on waiter main transactionid
 
 # Stopped, the waiter stays in the moment at which the row is free and it has not yet taken it.
 waiter=$(session_pid waiter main)
-at_exit kill -CONT "$waiter" 2>/dev/null
+at_exit eval "kill -CONT $waiter 2>/dev/null"
 kill -STOP "$waiter"
 sql "INSERT INTO gate VALUES (true)"
 tap_is "a transaction that has the wallet does not queue behind its waiter" "$(session_result holder | xargs)" "ok ok ok"
@@ -48,5 +48,5 @@ tap_is "after RESET ALL an order calls no more of them" "$(functions_after "RESE
 
 sql "ALTER TABLE purse.entry DISABLE TRIGGER never_deleted" "DELETE FROM purse.entry"
 tap_is "books without their journal are still refused, each time" "$(cluster_psql main -v ON_ERROR_STOP=0 -v VERBOSITY=sqlstate \
-  -c "SELECT place_order(1, 1, 'first', 'h')"{,} -c "SELECT credit_wallet(1, 100, 'fund1')" 2>&1 | uniq -c | xargs)" "3 ERROR: 55000"
+  --command="SELECT place_order(1, 1, 'first', 'h')"{,} -c "SELECT credit_wallet(1, 100, 'fund1')" 2>&1 | uniq -c | xargs)" "3 ERROR: 55000"
 tap_done

@@ -124,11 +124,15 @@ Receipt Verbs::revoke_credit(const Revocation& revocation) {
 }
 
 Receipt Verbs::refund_order(const Refund& refund) {
-  const Call call{"SELECT * FROM refund_order($1::text, $2, $3, $4, $5)",
-                  {text("user_id", refund.user_id), number(refund.order_id),
-                   text("idem_key", refund.idem_key), number(refund.amount), text("details", refund.details)},
-                  Effect::locks_wallet,
-                  refund.idem_key};
+  Call call{"SELECT * FROM refund_order($1::text, $2, $3, details => $4)",
+            {text("user_id", refund.user_id), number(refund.order_id), text("idem_key", refund.idem_key),
+             text("details", refund.details)},
+            Effect::locks_wallet,
+            refund.idem_key};
+  if (refund.amount) {
+    call.sql = "SELECT * FROM refund_order($1::text, $2, $3, details => $4, amount => $5)";
+    call.arguments.push_back(number(refund.amount));
+  }
   return receipts(call).at(0);
 }
 
@@ -143,11 +147,14 @@ Receipt Verbs::hold_order(const Hold& hold) {
 }
 
 Receipt Verbs::capture_order(const Capture& capture) {
-  const Call call{"SELECT * FROM capture_order($1::text, $2, $3, $4)",
-                  {text("user_id", capture.user_id), number(capture.order_id),
-                   text("idem_key", capture.idem_key), number(capture.amount)},
-                  Effect::locks_wallet,
-                  capture.idem_key};
+  Call call{"SELECT * FROM capture_order($1::text, $2, $3)",
+            {text("user_id", capture.user_id), number(capture.order_id), text("idem_key", capture.idem_key)},
+            Effect::locks_wallet,
+            capture.idem_key};
+  if (capture.amount) {
+    call.sql = "SELECT * FROM capture_order($1::text, $2, $3, $4)";
+    call.arguments.push_back(number(capture.amount));
+  }
   return receipts(call).at(0);
 }
 

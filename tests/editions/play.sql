@@ -30,7 +30,7 @@ DECLARE
   whom constant text := pg_temp.one_of(VARIADIC array_remove('{ann,bob,cy,ann,bob,cy,nobody}'::text[], who));
   key constant text := 'k' || CASE WHEN random() < 0.03 THEN pg_temp.upto(n) ELSE n END;
   amount constant integer := CASE WHEN random() < 0.08 THEN 700 ELSE pg_temp.upto(60) END;
-  or_all constant text := pg_temp.one_of('NULL', (amount / 2)::text, (amount / 4)::text);
+  or_all constant text := pg_temp.one_of('', ', ' || amount / 2, ', ' || amount / 4);
   asset constant text := CASE WHEN random() < 0.05 THEN 'miles' END;
   ref constant text := pg_temp.one_of(NULL, NULL, NULL, 'A', 'B', 'R' || n / 20);
   details constant jsonb := pg_temp.one_of(NULL, n::text);
@@ -53,10 +53,10 @@ BEGIN
                              asset, details, pg_temp.one_of(NULL, 'paid', 'promo'), pg_temp.one_of('10', '50', 'NULL', '90'), start, expiry)
     WHEN 'hold' THEN format('hold_order(%L, %s, %L, %L, %L, %L, %L, %L)', who, amount, key, 'h',
                             pg_temp.upto(3) || ' hours 15 min', asset, details, ref)
-    WHEN 'capture' THEN format('capture_order(%s, %L, %s)', pg_temp.recent('hold'), key, or_all)
+    WHEN 'capture' THEN format('capture_order(%s, %L%s)', pg_temp.recent('hold'), key, or_all)
     WHEN 'finish' THEN format('finish_order(%s, %s, %L, %L)', pg_temp.recent('hold'), amount % 150, key, details)
     WHEN 'void' THEN format('void_order(%s, %L)', pg_temp.recent('hold'), key)
-    WHEN 'refund' THEN format('refund_order(%s, %L, %s, %L)', pg_temp.recent('order', 'capture'), key, or_all, details)
+    WHEN 'refund' THEN format('refund_order(%s, %L%s, details => %L)', pg_temp.recent('order', 'capture'), key, or_all, details)
     WHEN 'revoke' THEN format('revoke_credit(%s, %s, %L, %L, %L)', pg_temp.recent('credit', 'pending'), amount, key,
                               random() < 0.6, details)
     WHEN 'adjust' THEN format('purse.adjust_wallet(%L, %s, %L, %L, %L)', who, 30 - amount, key, 'why', asset)

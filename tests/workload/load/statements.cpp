@@ -43,6 +43,10 @@ Rows send_one(Connection& connection, const Request& request) {
       return connection.run("SELECT * FROM credit_wallet($1::text, $2, $3, $4, $5, $6)",
                             {user, amount, key, asset, details, expires_at});
     case Verb::refund:
+      if (!amount) {
+        return connection.run("SELECT * FROM refund_order($1::text, $2, $3, details => $4)",
+                              {user, order, key, details});
+      }
       return connection.run("SELECT * FROM refund_order($1::text, $2, $3, $4, $5)",
                             {user, order, key, amount, details});
     case Verb::hold:
@@ -50,6 +54,7 @@ Rows send_one(Connection& connection, const Request& request) {
           "SELECT * FROM hold_order($1::text, $2, $3, $4, $5, $6, $7, $8)",
           {user, amount, key, request.body_hash, interval(request.ttl), asset, details, ref});
     case Verb::capture:
+      if (!amount) return connection.run("SELECT * FROM capture_order($1::text, $2, $3)", {user, order, key});
       return connection.run("SELECT * FROM capture_order($1::text, $2, $3, $4)", {user, order, key, amount});
     case Verb::cancel:
       return connection.run("SELECT * FROM void_order($1::text, $2, $3)", {user, order, key});

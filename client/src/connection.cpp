@@ -22,12 +22,16 @@ Connection::~Connection() { close(socket_); }
 template <typename Send>
 pqxx::result Connection::exchange(const Send& send) {
   try {
+    StandbyWatch standby(*pqxx_);
+    pqxx::result result;
     try {
-      return send();
+      result = send();
     } catch (const std::exception&) {
       if (cut_) throw ConnectionLost("the server did not answer in time");
       rethrow_as_error(pqxx_->is_open());
     }
+    if (standby.was_cancelled()) throw ConnectionLost(StandbyWatch::message, "08007");
+    return result;
   } catch (const ConnectionLost&) {
     cut();
     throw;

@@ -55,20 +55,24 @@ class DecidedOrder {
     if (!wallet) return Receipt{Status::unknown_wallet};
     if (automatic && locked) runtime_.hot.note(*wallet);
 
+    // A replay is committed too: that is when the SQL edition waits for the standby to have the order.
+    const auto committed = [&](const std::optional<Receipt>& receipt) {
+      if (locked && receipt) loan.commit(intent_.idem_key);
+      return receipt;
+    };
+
     // A repeated call sees the wallet after its own order, and may well decide otherwise, or fail to.
     std::optional<Decision> decision;
     try {
       decision = decide_(*wallet);
       if (decision && decision->amount < 0) throw InvalidArgument("amount must be at least 0", "22023");
     } catch (...) {
-      if (auto first = replay(loan, wallet->version)) return first;
+      if (auto first = replay(loan, wallet->version)) return committed(first);
       throw;
     }
-    if (!decision) return replay(loan, wallet->version);
+    if (!decision) return committed(replay(loan, wallet->version));
     set_order(*decision, wallet->version);
-    const Receipt receipt = send_or_replay(loan);
-    if (locked) loan.commit(intent_.idem_key);
-    return receipt;
+    return committed(send_or_replay(loan));
   }
 
   std::optional<Wallet> read(Loan& loan, bool lock) const {

@@ -1,6 +1,8 @@
 // Runs statements through libpqxx 6.4, or 7.5 and later.
 #include "driver.hpp"
 
+#include <cstring>
+
 namespace purse::detail {
 namespace {
 
@@ -15,9 +17,9 @@ namespace {
 }
 
 #if PQXX_VERSION_MAJOR < 7
-using Session = pqxx::connection_base;
+using Verbosity = pqxx::connection_base::error_verbosity;
 #else
-using Session = pqxx::connection;
+using Verbosity = pqxx::error_verbosity;
 #endif
 
 // libpqxx has no call that tells, but it refuses a second transaction. Neither answer costs a round trip.
@@ -31,6 +33,23 @@ bool has_transaction(Session& connection) {
 }
 
 }  // namespace
+
+// Version 7.10 prefers a notice handler, but a connection has only one, which may be the caller's.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+StandbyWatch::StandbyWatch(Session& session) : pqxx::errorhandler(session), session_(session) {
+  session_.set_verbosity(Verbosity::verbose);
+}
+#pragma GCC diagnostic pop
+
+StandbyWatch::~StandbyWatch() { session_.set_verbosity(Verbosity::normal); }
+
+// The warning has no SQLSTATE of its own, and its text is in the server's language. But a verbose notice
+// names the server's function that sent it.
+bool StandbyWatch::operator()(const char* notice) noexcept {
+  if (std::strstr(notice, "SyncRepWaitForLSN, syncrep.c") != nullptr) cancelled_ = true;
+  return true;
+}
 
 std::unique_ptr<pqxx::connection> connect(const std::string& conninfo) {
   auto connection = std::make_unique<pqxx::connection>(conninfo);

@@ -17,6 +17,31 @@ class ConnectionLost : public Unreachable {
   using Unreachable::Unreachable;
 };
 
+#if PQXX_VERSION_MAJOR < 7
+using Session = pqxx::connection_base;
+#else
+using Session = pqxx::connection;
+#endif
+
+// When a commit's wait for the synchronous standby is cancelled, PostgreSQL warns and reports success, though
+// a failover may lose that commit. The extension ends the session instead, but the SQL edition cannot. While
+// this object lives, it listens for that warning.
+class StandbyWatch : private pqxx::errorhandler {
+ public:
+  static constexpr const char* message = "the commit's wait for the synchronous standby was cancelled";
+
+  explicit StandbyWatch(Session& session);
+  ~StandbyWatch() override;
+
+  [[nodiscard]] bool was_cancelled() const { return cancelled_; }
+
+ private:
+  bool operator()(const char* notice) noexcept override;
+
+  Session& session_;
+  bool cancelled_ = false;
+};
+
 // Blocks. The connection that it returns never reconnects.
 std::unique_ptr<pqxx::connection> connect(const std::string& conninfo);
 

@@ -31,4 +31,10 @@ std::vector<Receipt> Transaction::receipts(const detail::Call& call) {
   return detail::to_receipts(rows(call));
 }
 
+void commit(pqxx::dbtransaction& transaction) {
+  detail::StandbyWatch standby(transaction.conn());
+  transaction.commit();
+  if (standby.was_cancelled()) throw pqxx::in_doubt_error(detail::StandbyWatch::message);
+}
+
 }  // namespace purse

@@ -11,12 +11,6 @@ class WithoutTheStandby : public ClientTest, public testing::WithParamInterface<
   WithoutTheStandby() { db.run("SET synchronous_commit = local"); }
   ~WithoutTheStandby() override { name_standby(""); }
 
-  void SetUp() override {
-    if (GetParam() == "cancel" && !has_extension()) {
-      GTEST_SKIP() << "the SQL edition cannot end a session whose commit was cancelled";
-    }
-  }
-
   void name_standby(const std::string& name) {
     db.run("ALTER SYSTEM SET synchronous_standby_names = '" + name + "'");
     db.run("SELECT pg_reload_conf()");
@@ -38,6 +32,24 @@ class WithoutTheStandby : public ClientTest, public testing::WithParamInterface<
     interrupt();
     EXPECT_THROW(outcome.get(), purse::OutcomeUnknown);
     EXPECT_EQ(balance(), 3'000);
+  }
+
+  // The order has committed here alone. `call` asks for it again, and must wait for the standby.
+  template <typename Call>
+  void expect_replay_to_wait(const Call& call) {
+    name_standby("absent");
+    expect_unknown_outcome([&] { once.place_order(order()); });
+    wait_until([&] { return waiting() == 0; });
+    auto replay = std::async(std::launch::async, call);
+    const auto answered = [&] { return replay.wait_for(0s) == std::future_status::ready; };
+    wait_until([&] { return answered() || waiting() > 0; });
+    EXPECT_FALSE(answered());
+    name_standby("");
+    EXPECT_TRUE(replay.get().replayed);
+  }
+
+  std::int64_t waiting() {
+    return db.number("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
   }
 
   purse::Client once{"", options(1)};
@@ -84,7 +96,7 @@ TEST_P(WithoutTheStandby, the_commit_of_your_own_transaction_throws) {
     pqxx::connection connection;
     pqxx::work work(connection);
     purse::Transaction(work).place_order(order());
-    work.commit();
+    purse::commit(work);
   });
   interrupt();
   EXPECT_THROW(outcome.get(), pqxx::in_doubt_error);
@@ -99,6 +111,21 @@ TEST_P(WithoutTheStandby, a_retry_answers_only_when_the_standby_is_no_longer_mis
   name_standby("");
   EXPECT_TRUE(outcome.get().replayed);
   EXPECT_EQ(balance(), 3'000);
+}
+
+TEST_P(WithoutTheStandby, so_does_a_later_replay) {
+  expect_replay_to_wait([&] { return client.place_order(order()); });
+}
+
+TEST_P(WithoutTheStandby, and_one_in_a_batch) {
+  expect_replay_to_wait([&] { return client.place_orders({order()}).at(0); });
+}
+
+TEST_P(WithoutTheStandby, and_one_that_now_decides_against_the_order) {
+  const auto decline = [](const purse::Wallet&) { return std::nullopt; };
+  expect_replay_to_wait([&] {
+    return client.decide_order({user, own("order"), "hash"}, decline, purse::Strategy::serialised).value();
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(After, WithoutTheStandby, testing::Values("cancel", "terminate"));

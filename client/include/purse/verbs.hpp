@@ -79,7 +79,7 @@ class Verbs {
 //
 //   pqxx::work work(connection);
 //   purse::require_ok(purse::Transaction(work).place_order("42", 7000, "order-1", "hash"));
-//   work.commit();
+//   purse::commit(work);
 class Transaction : public Verbs {
  public:
   explicit Transaction(pqxx::dbtransaction& transaction);
@@ -100,5 +100,9 @@ class Transaction : public Verbs {
   pqxx::transaction_base* transaction_;
   int backend_;  // the server process that the transaction lives in
 };
+
+// As transaction.commit(), but on the SQL edition too it throws pqxx::in_doubt_error if the wait for the
+// synchronous standby is cancelled. It leaves the connection's verbosity at normal.
+void commit(pqxx::dbtransaction& transaction);
 
 }  // namespace purse

@@ -14,6 +14,8 @@ namespace purse::pg {
 namespace {
 
 constexpr std::size_t kLargestDetails = std::size_t{64} * 1024;
+constexpr std::size_t kLargestBatchDetails = std::size_t{64} * 1024 * 1024;
+constexpr Amount kAll = 9223372036854770001;  // as in sql/extension/verbs.sql
 constexpr Duration kLongestDuration = 90 * USECS_PER_DAY;
 
 [[noreturn]] void refuse(const Argument& argument, int code, const char* rule, const char* hint = nullptr) {
@@ -41,18 +43,20 @@ bool numbers_fit(Jsonb* details) {
   return true;
 }
 
-// Printing leaves a string behind for each number, so it has a memory context of its own.
-bool fits_as_text(Jsonb* details) {
+// The length as text, or some number above kLargestDetails. Printing leaves a string behind for each number,
+// so it has a memory context of its own.
+std::size_t size_as_text(Jsonb* details) {
   static MemoryContext scratch = nullptr;
   if (scratch == nullptr)
     scratch = AllocSetContextCreateInternal(TopMemoryContext, "pg_purse details", ALLOCSET_DEFAULT_SIZES);
   MemoryContext caller = MemoryContextSwitchTo(scratch);
-  const bool fits =
-      numbers_fit(details) &&
-      strlen(JsonbToCString(nullptr, &details->root, static_cast<int>(VARSIZE(details)))) <= kLargestDetails;
+  const std::size_t size =
+      numbers_fit(details)
+          ? strlen(JsonbToCString(nullptr, &details->root, static_cast<int>(VARSIZE(details))))
+          : kLargestDetails + 1;
   MemoryContextSwitchTo(caller);
   MemoryContextReset(scratch);
-  return fits;
+  return size;
 }
 
 }  // namespace
@@ -70,7 +74,8 @@ void require_not_null(const Argument& argument) {
 Oid user_id_type(Oid type, const char* name) {
   if (type == TEXTOID || type == INT8OID || type == INT4OID) return type;
   const Oid base = OidIsValid(type) ? getBaseType(type) : InvalidOid;
-  for (const Oid taken : {INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID}) {
+  // sql/api/id_forms.sql passes text as refcursor.
+  for (const Oid taken : {INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID, REFCURSOROID}) {
     if (base == taken) return base;
   }
   ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -141,12 +146,27 @@ Amount read_amount(const Argument& argument, Amount least) {
   return amount;
 }
 
+std::optional<Amount> read_amount_or_all(const Argument& argument) {
+  const Amount amount = read_amount(argument);
+  return amount == kAll ? std::nullopt : std::optional(amount);
+}
+
 const void* read_details(const Argument& argument) {
+  std::size_t total = 0;
+  return read_details(argument, total);
+}
+
+const void* read_details(const Argument& argument, std::size_t& total) {
   if (argument.null) return nullptr;
   // No jsonb is stored at more than eight times the length of its text.
   if (size_of(argument.datum) <= 8 * kLargestDetails) {
     Jsonb* details = DatumGetJsonbP(argument.datum);
-    if (fits_as_text(details)) return details;
+    if (const std::size_t size = size_as_text(details); size <= kLargestDetails) {
+      total += size;
+      if (total <= kLargestBatchDetails) return details;
+      refuse({argument.name, 0, false}, ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
+             "must be at most 64 MiB together as JSON text", "Split the batch.");
+    }
   }
   refuse(argument, ERRCODE_STRING_DATA_RIGHT_TRUNCATION, "must be at most 64 KiB as JSON text");
 }

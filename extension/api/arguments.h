@@ -45,8 +45,15 @@ std::int64_t read_integer(const Argument& argument);
 std::optional<std::int64_t> read_optional_integer(const Argument& argument, std::int64_t least);
 Amount read_amount(const Argument& argument, Amount least = 1);
 
+// The amount of a refund or capture; none if the call left it out, which means all. A function cannot tell a
+// default from an argument, so the default is a number that no overflow, double or other accident gives. It
+// is a huge one, so that sending it on purpose gets past no ceiling that the application checks.
+std::optional<Amount> read_amount_or_all(const Argument& argument);
+
 // A detoasted jsonb of at most 64 KiB as text, or null.
 const void* read_details(const Argument& argument);
+// The same for one order of a batch. `total` counts the bytes of them all, up to 64 MiB.
+const void* read_details(const Argument& argument, std::size_t& total);
 
 // An interval of `least` microseconds up to 90 days. A month counts as 30 days and a day as 24 hours.
 Duration read_duration(const Argument& argument, Duration if_null, Duration least);

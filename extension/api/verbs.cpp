@@ -130,6 +130,7 @@ PURSE_FUNCTION(place_orders) {
 
   auto& requests = make<Vector<Request>>(lend_memory());
   requests.resize(users.length());
+  std::size_t details_size = 0;
   for (int i = 0; i < users.length(); ++i) {
     CHECK_FOR_INTERRUPTS();
     Request& request = requests[i];
@@ -137,7 +138,7 @@ PURSE_FUNCTION(place_orders) {
     request.amount = read_amount(amounts[i], 0);
     request.idem_key = read_name(keys[i]);
     request.body_hash = read_name(hashes[i]);
-    request.details = read_details(details[i]);
+    request.details = read_details(details[i], details_size);
     request.order_ref = read_optional_name(refs[i]);
   }
   return return_receipts(fcinfo,
@@ -167,7 +168,7 @@ PURSE_FUNCTION(revoke_credit) {
 
 PURSE_FUNCTION(refund_order) {
   Request request = begin_on_order(fcinfo, Verb::refund_order);
-  request.amount = read_optional_integer(argument(fcinfo, 3, "amount"), 1);
+  request.amount = read_amount_or_all(argument(fcinfo, 3, "amount"));
   request.details = read_details(argument(fcinfo, 4, "details"));
   return execute_one(fcinfo, request);
 }
@@ -183,7 +184,7 @@ PURSE_FUNCTION(hold_order) {
 
 PURSE_FUNCTION(capture_order) {
   Request request = begin_on_order(fcinfo, Verb::capture_order);
-  request.amount = read_optional_integer(argument(fcinfo, 3, "amount"), 1);
+  request.amount = read_amount_or_all(argument(fcinfo, 3, "amount"));
   return execute_one(fcinfo, request);
 }
 

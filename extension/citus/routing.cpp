@@ -9,6 +9,7 @@ extern "C" {
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 }
 
 namespace purse::pg {
@@ -16,7 +17,7 @@ namespace {
 
 // Citus 13 crashes on a NULL, and raises an internal error for a type that it cannot turn into text.
 bool can_be_hashed(const Const& user) {
-  constexpr std::array<Oid, 6> kTypes{INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID};
+  constexpr std::array<Oid, 7> kTypes{INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID, REFCURSOROID};
   return !user.constisnull && std::find(kTypes.begin(), kTypes.end(), user.consttype) != kTypes.end();
 }
 
@@ -31,12 +32,19 @@ bool has_local_time(const FuncExpr& call) {
   return false;
 }
 
+// The statement may name one of the verb's forms in sql/api/id_forms.sql, which is just being inlined.
+bool is_same_verb(Oid function, Oid verb) {
+  return get_func_namespace(function) == get_func_namespace(verb) &&
+         strcmp(get_func_name(function), get_func_name(verb)) == 0;
+}
+
 // Citus sends the whole statement, to a node that has neither the caller's tables nor its listeners.
 bool does_more_than_call(const Query& query, const FuncExpr& call) {
   if (query.cteList != NIL || query.hasSubLinks) return true;
   for (int i = 0; i < list_length(query.targetList); ++i) {
     auto* column = reinterpret_cast<Node*>(list_nth_node(TargetEntry, query.targetList, i)->expr);
-    const bool is_call = IsA(column, FuncExpr) && castNode(FuncExpr, column)->funcid == call.funcid;
+    const bool is_call =
+        IsA(column, FuncExpr) && is_same_verb(castNode(FuncExpr, column)->funcid, call.funcid);
     if (!is_call && contain_volatile_functions(column)) return true;
   }
   return false;

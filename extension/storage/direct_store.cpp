@@ -289,8 +289,7 @@ class DirectStore final : public SqlStore {
 
   // Stores the rows and claims their keys. A taken key raises.
   void insert(TupleTableSlot** rows, std::size_t count, const std::size_t* key_order) {
-    table_multi_insert(entries_->relation(), rows, static_cast<int>(count), GetCurrentCommandId(true), 0,
-                       nullptr);
+    entries_->insert_many(rows, count);
     for (int i = 0; i < entries_->index_count(); ++i) {
       if (!is_key_index(entries_->index(i))) continue;
       for (std::size_t n = 0; n < count; ++n) {

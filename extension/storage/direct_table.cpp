@@ -26,6 +26,13 @@ AttrNumber required_column(const List* predicate) {
   return castNode(Var, test->arg)->varattno;
 }
 
+TupleTableSlot* shallow_copy(const TupleTableSlot& row) {
+  TupleTableSlot* copy = MakeSingleTupleTableSlot(row.tts_tupleDescriptor, &TTSOpsVirtual);
+  std::copy_n(row.tts_values, row.tts_nvalid, copy->tts_values);
+  std::copy_n(row.tts_isnull, row.tts_nvalid, copy->tts_isnull);
+  return ExecStoreVirtualTuple(copy);
+}
+
 }  // namespace
 
 DirectTable::DirectTable(const Descriptor& table)
@@ -114,6 +121,26 @@ bool DirectTable::add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck chec
       index_insert(index(i), values.data(), nulls.data(), &row->tts_tid, relation_, check, same_key, info);
   turn_time_range(relation_, index(i), row->tts_tid);
   return unique || check != UNIQUE_CHECK_PARTIAL;
+}
+
+// The table copies each row twice and frees neither copy, so it gets a few at a time, in slots and memory
+// that go afterwards.
+void DirectTable::insert_many(TupleTableSlot** rows, std::size_t count) {
+  constexpr std::size_t kAtOnce = 100;
+  std::array<TupleTableSlot*, kAtOnce> copies{};
+  MemoryContext scratch =
+      AllocSetContextCreateInternal(CurrentMemoryContext, "pg_purse rows", ALLOCSET_DEFAULT_SIZES);
+  MemoryContext caller = MemoryContextSwitchTo(scratch);
+  for (std::size_t done = 0; done < count; done += kAtOnce) {
+    const std::size_t now = std::min(kAtOnce, count - done);
+    for (std::size_t i = 0; i < now; ++i) copies[i] = shallow_copy(*rows[done + i]);
+    table_multi_insert(relation_, copies.data(), static_cast<int>(now), GetCurrentCommandId(true), 0,
+                       nullptr);
+    for (std::size_t i = 0; i < now; ++i) rows[done + i]->tts_tid = copies[i]->tts_tid;
+    MemoryContextReset(scratch);
+  }
+  MemoryContextSwitchTo(caller);
+  MemoryContextDelete(scratch);
 }
 
 bool DirectTable::insert_if_free(TupleTableSlot* row, bool (*chosen)(Relation index)) {

@@ -41,6 +41,9 @@ class DirectTable {
   // Adds a stored row to one index. Only UNIQUE_CHECK_PARTIAL can return false: the key may be taken.
   bool add_to_index(int i, TupleTableSlot* row, IndexUniqueCheck check, bool same_key = false);
 
+  // Stores rows from new_row and notes their places, but adds them to no index.
+  void insert_many(TupleTableSlot** rows, std::size_t count);
+
   // Stores the row and adds it to the chosen indexes, as INSERT ... ON CONFLICT DO NOTHING does, but gives up
   // at any sign of a rival. So it never waits, and needs no subtransaction.
   bool insert_if_free(TupleTableSlot* row, bool (*chosen)(Relation index));

@@ -7,7 +7,11 @@ CREATE OR REPLACE FUNCTION purse.close_new_objects() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   -- The books' views call now and is_hot with the rights of whoever reads them, through a view of the user's too.
-  for_everyone constant text[] := '{purse, version, now, is_hot}'::text[];
+  for_everyone constant text[] := '{purse, version, now, is_hot, payees_as_written}'::text[];
+  -- Those of id_forms.sql, which can do only what their caller may.
+  forms constant text[] := ARRAY(
+    SELECT p.oid::regprocedure::text FROM pg_proc p
+    WHERE p.proname IN ('transfer_funds', 'pay_order', 'refund_payment') AND NOT p.prosecdef);
   earlier constant oid[] := coalesce(nullif(current_setting('pg_purse.earlier_objects', true), ''), '{}')::oid[];
   added constant text[] := ARRAY(
     SELECT o.identity FROM purse.own_objects() o
@@ -34,7 +38,7 @@ BEGIN
     LOOP
       EXECUTE format('REVOKE ALL ON %s %s FROM %s', object.kind, object.identity, grantee);
     END LOOP;
-    IF object.kind IN ('SCHEMA', 'ROUTINE') AND object.name = ANY (for_everyone) THEN
+    IF object.kind IN ('SCHEMA', 'ROUTINE') AND object.name = ANY (for_everyone) OR object.identity = ANY (forms) THEN
       EXECUTE format('GRANT %s ON %s %s TO PUBLIC', CASE object.kind WHEN 'SCHEMA' THEN 'USAGE' ELSE 'EXECUTE' END,
                      object.kind, object.identity);
     END IF;

@@ -22,6 +22,11 @@ CREATE OR REPLACE FUNCTION purse.optional_integer(value bigint, argument text, l
 LANGUAGE sql IMMUTABLE RETURN CASE WHEN value IS NOT NULL THEN purse.checked_integer(value, argument, lowest) END;
 COMMENT ON FUNCTION purse.optional_integer IS 'Internal: purse.checked_integer, but NULL passes.';
 
+-- extension/api/arguments.h says why the default of such an amount is this number.
+CREATE OR REPLACE FUNCTION purse.amount_or_all(amount bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE RETURN nullif(purse.checked_integer(amount, 'amount', 1), 9223372036854770001);
+COMMENT ON FUNCTION purse.amount_or_all IS 'Internal: the amount of a refund or capture; NULL if the call left it out.';
+
 CREATE OR REPLACE FUNCTION purse.optional_name(value text, argument text) RETURNS text
 LANGUAGE sql IMMUTABLE RETURN CASE WHEN value IS NOT NULL THEN purse.checked_name(value, argument) END;
 COMMENT ON FUNCTION purse.optional_name IS 'Internal: purse.checked_name, but NULL passes.';
@@ -30,12 +35,13 @@ CREATE OR REPLACE FUNCTION purse.checked_asset(value text, argument text DEFAULT
 LANGUAGE sql IMMUTABLE RETURN coalesce(purse.optional_name(value, argument), 'points');
 COMMENT ON FUNCTION purse.checked_asset IS 'Internal: returns an asset, or the default for NULL.';
 
-CREATE OR REPLACE FUNCTION purse.checked_details(value jsonb, argument text DEFAULT 'details') RETURNS jsonb
+CREATE OR REPLACE FUNCTION purse.details_size(value jsonb, argument text) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE STRICT AS $$
 DECLARE
   largest constant integer := 64 * 1024;
   stored constant integer := pg_column_size(value #> '{}');  -- without compression
   too_large boolean := stored > 8 * largest;
+  size integer;
 BEGIN
   -- A few stored bytes, such as 1e100000, can print as very many digits.
   IF stored > 256 AND NOT too_large THEN
@@ -44,11 +50,16 @@ BEGIN
                    FROM jsonb_path_query(value, ('strict $.** ' || chr(63) || ' (@.type() == "number")')::jsonpath) number) so_far
       WHERE digits > largest);
   END IF;
-  IF too_large OR octet_length(value::text) > largest THEN
+  size := CASE WHEN NOT too_large THEN octet_length(value::text) END;
+  IF too_large OR size > largest THEN
     RAISE string_data_right_truncation USING MESSAGE = argument || ' must be at most 64 KiB as JSON text';
   END IF;
-  RETURN value;
+  RETURN size;
 END $$;
+COMMENT ON FUNCTION purse.details_size IS 'Internal: the bytes of details as text; raises an error above 64 KiB.';
+
+CREATE OR REPLACE FUNCTION purse.checked_details(value jsonb, argument text DEFAULT 'details') RETURNS jsonb
+LANGUAGE sql IMMUTABLE RETURN CASE WHEN purse.details_size(value, argument) > 0 THEN value END;
 COMMENT ON FUNCTION purse.checked_details IS 'Internal: returns details of up to 64 KiB.';
 
 CREATE OR REPLACE FUNCTION purse.checked_length(list anyarray, argument text, longest integer, advice text) RETURNS integer

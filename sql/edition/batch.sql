@@ -3,6 +3,8 @@
 -- Orders are decided in the caller's order, but their keys are claimed in sorted order, so that batches do not
 -- deadlock. By then other rows are written. So all runs in one subtransaction, which is undone if a key is lost, to
 -- start again, or if an all-or-nothing batch fails.
+--
+-- Arrays are copied often, so the orders' details, which may be large, stay in their own and out of requests and claims.
 
 CREATE OR REPLACE FUNCTION purse.answers_from_keys(requests purse.entry[]) RETURNS purse.receipt[]
 LANGUAGE plpgsql AS $$
@@ -11,8 +13,8 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.answers_from_keys IS 'Internal: purse.answer_from_key for each request.';
 
-CREATE OR REPLACE FUNCTION purse.execute_batch(requests purse.entry[], all_or_nothing boolean) RETURNS purse.receipt[]
-LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION purse.execute_batch(requests purse.entry[], details jsonb[], all_or_nothing boolean)
+RETURNS purse.receipt[] LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   answers purse.receipt[] := purse.answers_from_keys(requests);
@@ -23,6 +25,8 @@ DECLARE
   locked purse.account[];
   accounts purse.account[];
   claims purse.entry[];
+  details_at integer[];  -- each claim's place in details
+  request purse.entry;
   receipts purse.receipt[];
   receipt purse.receipt;
   failed integer;
@@ -46,6 +50,7 @@ BEGIN
     answers := purse.answers_from_keys(requests);
     accounts := locked;
     claims := array_fill(NULL::purse.entry, ARRAY[cardinality(requests)]);
+    details_at := array_fill(NULL::integer, ARRAY[cardinality(requests)]);
     failed := NULL;
     BEGIN
       FOR i IN 1 .. cardinality(requests) LOOP
@@ -54,10 +59,16 @@ BEGIN
         IF e.id IS NOT NULL THEN
           receipt := purse.answer_again(requests[i], e);
         ELSIF receipt.status IS NULL THEN
-          a := (purse.decide(ARRAY[accounts[wallet_of[i]]], requests[i]))[1];
+          request := requests[i];
+          request.details := details[array_lower(details, 1) + i - 1];
+          a := (purse.decide(ARRAY[accounts[wallet_of[i]]], request))[1];
           e := a.entry;
           receipt := purse.receipt_of(e, false, a.retry_after_ms);
           IF purse.spends_key(e) THEN
+            IF e.details IS NOT NULL THEN
+              details_at[key_of[i]] := array_lower(details, 1) + i - 1;
+              e.details := NULL;
+            END IF;
             claims[key_of[i]] := e;
           END IF;
           IF e.status = 'ok' THEN
@@ -70,7 +81,9 @@ BEGIN
           RAISE SQLSTATE 'PUUND';
         END IF;
       END LOOP;
-      FOREACH e IN ARRAY claims LOOP
+      FOR i IN 1 .. cardinality(claims) LOOP
+        e := claims[i];
+        e.details := details[details_at[i]];
         IF e.id IS NOT NULL AND NOT purse.insert_entry(e) THEN
           RAISE SQLSTATE 'PUUND';
         END IF;

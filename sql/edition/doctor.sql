@@ -13,7 +13,7 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
   FROM purse.own_objects() o
   JOIN pg_proc p ON p.oid = CASE o.kind WHEN 'ROUTINE' THEN o.identity::regprocedure END
   CROSS JOIN aclexplode(o.acl) a
-  WHERE p.pronamespace = purse.verb_schema() AND a.grantee NOT IN (
+  WHERE p.pronamespace = purse.verb_schema() AND p.prosecdef AND a.grantee NOT IN (
     SELECT s.grantee FROM pg_namespace n CROSS JOIN aclexplode(n.nspacl) s WHERE n.nspname = 'purse' AND s.grantee <> 0)
   GROUP BY a.grantee
 $$;

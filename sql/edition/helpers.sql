@@ -21,11 +21,11 @@ COMMENT ON FUNCTION purse.checked_name IS
   'Internal: returns a value of 1 to 255 bytes; raises an error that names the argument for any other.';
 
 -- COALESCE with an untyped NULL turns a domain into its base type. The type is checked before the cast, which for any
--- other type could be the caller's code.
+-- other type could be the caller's code. api/id_forms.sql passes text as refcursor.
 CREATE OR REPLACE FUNCTION purse.checked_user(user_id anycompatible, argument text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
-  IF pg_typeof(coalesce(user_id, NULL)) <> ALL ('{int2, int4, int8, uuid, text, varchar}'::regtype[]) THEN
+  IF pg_typeof(coalesce(user_id, NULL)) <> ALL ('{int2, int4, int8, uuid, text, varchar, refcursor}'::regtype[]) THEN
     RAISE invalid_parameter_value USING
       MESSAGE = argument || ' must be of an integer type, uuid, text or varchar',
       DETAIL = format('Its type is %s.', pg_typeof(user_id)), HINT = 'Cast it, in the same way in every call.';

@@ -28,6 +28,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     AND p.pronamespace IN (SELECT d.refobjid FROM pg_depend d WHERE d.refclassid = 'pg_namespace'::regclass
                            AND d.classid = 'pg_proc'::regclass AND d.objid = to_regprocedure('purse.verb_schema()'))
     AND p.proowner = purse.owner() AND p.prorettype IN ('purse.receipt'::regtype, 'purse.wallets'::regtype)
-    AND p.proargtypes[0] IN ('anycompatible'::regtype, 'anycompatiblearray'::regtype)
+    AND (p.proargtypes[0] IN ('anycompatible'::regtype, 'anycompatiblearray'::regtype)
+         OR NOT p.prosecdef AND p.proname IN ('transfer_funds', 'pay_order', 'refund_payment')  -- api/id_forms.sql
+            AND p.proargnames IN (SELECT v.proargnames FROM pg_proc v WHERE v.proname = p.proname AND v.prosecdef))
 $$;
 COMMENT ON FUNCTION purse.members IS 'Internal: pg_purse''s objects: the schema purse, all that is in it, and the verbs.';

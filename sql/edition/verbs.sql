@@ -21,15 +21,18 @@ BEGIN
   RETURN coalesce(purse.try_plain_order(r, expected_version), purse.execute(r, expected_version));
 END $$;
 
+-- A custom plan would hold copies of the arrays.
 CREATE OR REPLACE FUNCTION @extschema@.place_orders(
   user_ids anycompatiblearray, amounts bigint[], idem_keys text[], body_hashes text[], assets text[] DEFAULT NULL,
   details jsonb[] DEFAULT NULL, order_refs text[] DEFAULT NULL, all_or_nothing boolean DEFAULT false)
-RETURNS SETOF purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+RETURNS SETOF purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   orders integer;
   member record;
   r purse.entry;
   requests purse.entry[] := '{}'::purse.entry[];
+  details_size bigint := 0;
   detail text;
   hint text;
 BEGIN
@@ -44,15 +47,16 @@ BEGIN
   r.verb := 'place_order';
   BEGIN
     FOR member IN
-      SELECT * FROM unnest(user_ids, amounts, idem_keys, body_hashes, assets, details, order_refs)
-        WITH ORDINALITY AS m (user_id, amount, idem_key, body_hash, asset, its_details, order_ref, n)
+      SELECT * FROM unnest(user_ids, amounts, idem_keys, body_hashes, assets, order_refs)
+        WITH ORDINALITY AS m (user_id, amount, idem_key, body_hash, asset, order_ref, n)
     LOOP
       r.user_id := purse.checked_user(member.user_id, 'user_ids');
       r.asset := purse.checked_asset(member.asset, 'assets');
       r.asked := purse.checked_integer(member.amount, 'amounts', 0);
       r.idem_key := purse.checked_name(member.idem_key, 'idem_keys');
       r.body_hash := purse.checked_name(member.body_hash, 'body_hashes');
-      r.details := purse.checked_details(member.its_details);
+      details_size := details_size + coalesce(purse.details_size(details[array_lower(details, 1) + member.n - 1], 'details'), 0);
+      EXIT WHEN details_size > 64 * 1024 * 1024;
       r.order_ref := purse.optional_name(member.order_ref, 'order_refs');
       requests[member.n] := r;
     END LOOP;
@@ -60,7 +64,11 @@ BEGIN
     GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
     PERFORM purse.raise_again(SQLSTATE, SQLERRM, detail, hint, format('Order %s of the batch', member.n));
   END;
-  RETURN QUERY SELECT * FROM unnest(purse.execute_batch(requests, all_or_nothing));
+  IF details_size > 64 * 1024 * 1024 THEN
+    RAISE string_data_right_truncation USING
+      MESSAGE = 'details must be at most 64 MiB together as JSON text', HINT = 'Split the batch.';
+  END IF;
+  RETURN QUERY SELECT * FROM unnest(purse.execute_batch(requests, details, all_or_nothing));
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.credit_wallet(
@@ -113,14 +121,15 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.refund_order(
-  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL, details jsonb DEFAULT NULL)
+  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT 9223372036854770001,
+  details jsonb DEFAULT NULL)
 RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r purse.entry := purse.new_request('refund_order', user_id);
 BEGIN
   r.order_id := purse.checked_integer(order_id, 'order_id');
   r.idem_key := purse.checked_name(idem_key, 'idem_key');
-  r.asked := purse.optional_integer(amount, 'amount', 1);
+  r.asked := purse.amount_or_all(amount);
   r.details := purse.checked_details(details);
   RETURN purse.execute(r);
 END $$;
@@ -143,14 +152,14 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.capture_order(
-  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL)
+  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT 9223372036854770001)
 RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r purse.entry := purse.new_request('capture_order', user_id);
 BEGIN
   r.order_id := purse.checked_integer(order_id, 'order_id');
   r.idem_key := purse.checked_name(idem_key, 'idem_key');
-  r.asked := purse.optional_integer(amount, 'amount', 1);
+  r.asked := purse.amount_or_all(amount);
   RETURN purse.execute(r);
 END $$;
 

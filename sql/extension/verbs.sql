@@ -2,6 +2,8 @@
 -- None is STRICT: a NULL must be refused by name or mean the default, never skip the call.
 -- Their comments are in sql/api/verb_comments.sql.
 --
+-- The default amount of a refund or capture stands for all; see read_amount_or_all in extension/api/arguments.h.
+--
 -- The verbs that run most often have no SET clause, for which PostgreSQL 15 walks all its settings several times a
 -- call. The C code sets search_path itself before it runs any SQL or expression; see extension/server/sql.h.
 
@@ -24,7 +26,8 @@ RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_credit_wallet'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
 
 CREATE OR REPLACE FUNCTION @extschema@.refund_order(
-  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL, details jsonb DEFAULT NULL)
+  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT 9223372036854770001,
+  details jsonb DEFAULT NULL)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_refund_order'
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
 
@@ -35,7 +38,7 @@ RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_hold_order'
 LANGUAGE c SECURITY DEFINER;
 
 CREATE OR REPLACE FUNCTION @extschema@.capture_order(
-  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT NULL)
+  user_id anycompatible, order_id bigint, idem_key text, amount bigint DEFAULT 9223372036854770001)
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_capture_order'
 LANGUAGE c SECURITY DEFINER;
 

@@ -13,7 +13,7 @@ fees=$(citus_user_on coordinator worker1 fees)
 seller=$(citus_user_on coordinator worker2 seller)
 payees="ARRAY['$seller', '$fees']"
 
-balances() { sql "SELECT string_agg(balance::text, ' ' ORDER BY user_id) FROM purse.wallets"; }
+balances() { sql "SELECT string_agg(balance::text, ' ' ORDER BY user_id) FROM purse.wallets WHERE asset = 'points'"; }
 
 quietly cluster_psql coordinator <<SQL
 SELECT purse.open_wallet('$seller'), purse.open_wallet('$fees');
@@ -31,6 +31,30 @@ tap_is each_verb_runs_on_the_payers_worker \
 tap_is the_points_reach_both_workers "$(balances)" "-35 9 81"
 tap_is a_routed_payment_replays \
   "$(sql "SELECT status, replayed FROM pay_order('$ann', $payees, '{90,10}', 'sale', 'h')")" "ok|t"
+
+# A gift card's number, and the user whom that number would name.
+card=$(citus_user_on coordinator worker2 00)
+user=$(citus_user_on coordinator worker1 9)
+quietly cluster_psql coordinator <<SQL
+CREATE ROLE till LOGIN;
+SELECT credit_wallet('$card', 100, 'card', 'gift'), credit_wallet($card, 100, 'user', 'gift'), purse.open_wallet($user, 'gift');
+GRANT EXECUTE ON FUNCTION transfer_funds(anycompatible, anycompatible, bigint, text, text, jsonb) TO till;
+SELECT purse.reset_stats();
+SELECT id AS sale FROM pay_order('$card', ARRAY[$user], '{3}', 'card-sale', 'h', 'gift') \gset
+SELECT refund_payment('$card', :sale, ARRAY[$user], '{1}', 'card-return');
+SET ROLE till;
+SELECT * FROM transfer_funds('$card', $user, 10, 'from', 'gift');
+SELECT transfer_funds(to_user_id => $user, user_id => '$card', amount => 10, idem_key => 'select', asset => 'gift');
+PREPARE redeem AS SELECT * FROM transfer_funds(\$1, \$2::bigint, 1, \$3, 'gift');
+$(for n in {1..8}; do echo "EXECUTE redeem('$card', $user, 'prepared-$n');"; done)
+SELECT * FROM transfer_funds($user, '$card', 5, 'back', 'gift');
+SQL
+gifts() { sql "SELECT balance FROM get_wallet($1, 'gift')"; }
+calls_on() { cluster_sql "$1" "SELECT coalesce(sum(calls), 0) FROM purse.local_stats()"; }
+tap_is a_quoted_id_beside_a_number_stays_text "$(gifts "'$card'") $(gifts "$card") $(gifts "$user")" "75 100 25"
+tap_is and_its_calls_run_on_its_worker "$(calls_on coordinator) $(calls_on worker1) $(calls_on worker2)" "0 1 12"
+tap_like a_role_without_the_verb_cannot_use_its_other_forms \
+  "$(sql "SELECT pay_order('$card', ARRAY[$user], '{3}', 'k', 'h', 'gift')" till)" "permission denied for function pay_order"
 
 # A deferred trigger on the seller's shard fails its PREPARE TRANSACTION, when the payer's worker has done all its work.
 sellers_shard=purse.wallet_$(sql "SELECT get_shard_id_for_distribution_column('purse.wallet', '$seller')")

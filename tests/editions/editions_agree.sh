@@ -28,7 +28,7 @@ play edition "${CALLS:-900}"
 tap_is "both editions say the same" "$(differences edition)" ""
 tap_is "the books reconcile" "$(grep '^purse.reconcile' "$CLUSTER_ROOT/edition.said" || true)" ""
 
-mapfile -t verbs < <(sed -n 's/^declared \([^ ]*\) .*purse.receipt$/\1/p' "$CLUSTER_ROOT/postgres.said" | grep -v require_ok)
+mapfile -t verbs < <(sed -n 's/^declared \([^ ]*\) .*purse.receipt$/\1/p' "$CLUSTER_ROOT/postgres.said" | grep -v require_ok | uniq)
 mapfile -t statuses < <(cluster_sql main "SELECT s FROM unnest(enum_range(NULL::purse.status)) s WHERE s <> 'busy'")
 mapfile -t kinds < <(sed -n 's/.*KindRow{.*"\(.*\)"}.*/\1/p' extension/core/names.h)
 tap_is "the verbs, statuses and kinds are found" "${#verbs[@]} ${#statuses[@]} ${#kinds[@]}" "14 13 15"

@@ -121,6 +121,6 @@ DO $$ BEGIN
 END $$;
 SELECT line FROM said ORDER BY n;
 SELECT 'event', user_id, asset, version FROM purse.poll_events('watcher', 10000) WITH ORDINALITY ORDER BY user_id, asset, ordinality;
-SELECT format('declared %s (%s) %s', oid::regproc, pg_get_function_arguments(oid), pg_get_function_result(oid)) FROM pg_proc
+SELECT format('declared %s (%s) %s', replace(oid::regproc::text, 'public.', ''), pg_get_function_arguments(oid), pg_get_function_result(oid)) FROM pg_proc
 WHERE prorettype IN ('purse.receipt'::regtype, 'purse.wallets'::regtype) AND proname = ANY (purse.level_names('admin')::name[])
-ORDER BY proname;
+ORDER BY proname, pg_get_function_arguments(oid);

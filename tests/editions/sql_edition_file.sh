@@ -50,7 +50,10 @@ SQL
 tap_is "it installs quietly under a host's default privileges" "$(owner lavish -f "$file")" ""
 tap_is "with the privileges that it has without them" "$(privileges lavish)" "$(privileges plain)"
 tap_is "the host's role can call no verb" "$(owner lavish -c "SELECT p.oid::regprocedure FROM pg_proc p
-  WHERE p.pronamespace = 'public'::regnamespace AND has_function_privilege('anon', p.oid, 'EXECUTE')")" "place_order(integer)"
+  WHERE p.pronamespace = 'public'::regnamespace AND has_function_privilege('anon', p.oid, 'EXECUTE')
+    AND (p.prosecdef OR p.proname NOT IN ('transfer_funds', 'pay_order', 'refund_payment'))")" "place_order(integer)"
+tap_like "nor reach one by another form" "$(as anon lavish -c "SELECT transfer_funds('1', 2, 1, 'k')")" \
+  "permission denied for function transfer_funds"
 tap_like "and write no table" "$(as anon lavish -c "UPDATE purse.wallet SET balance = 1")" "permission denied"
 
 tap_is "the owner needs no level, and can give one" \

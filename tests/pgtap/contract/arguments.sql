@@ -49,6 +49,9 @@ FROM verb, unnest(ARRAY(SELECT jsonb_object_keys(required)) || optional) AS argu
 
 SELECT refuses(format(template, 'NULL'), argument, format('%s refuses a NULL %s', name, argument))
 FROM call_with WHERE is_required;
+SELECT throws_ok('SELECT * FROM ' || format(template, 'NULL'), '22004', 'amount must not be null',
+                 name || ' does not take a NULL amount for all')
+FROM call_with WHERE argument = 'amount' AND NOT is_required;
 
 CREATE TEMP TABLE bad (arguments text[], value text, fault text);
 INSERT INTO bad
@@ -95,9 +98,9 @@ SELECT is(said(credit_wallet('ann', 1, 'n2', NULL, NULL, NULL)), 'ok 1 balance=9
           'NULL means the default in credit_wallet');
 SELECT is(said(hold_order('ann', 1, 'n3', 'h', NULL, NULL, NULL, NULL)), 'ok 1 balance=900 available=799 v6',
           'NULL means the default in hold_order');
-SELECT is(said(capture_order('ann', id_of('held'), 'n4', NULL)), 'ok 100 balance=800 available=799 v7',
-          'NULL means the default in capture_order');
-SELECT is(said(refund_order('ann', id_of('paid'), 'n5', NULL, NULL)), 'ok 100 balance=900 available=899 v8',
+SELECT is(said(capture_order('ann', id_of('held'), 'n4')), 'ok 100 balance=800 available=799 v7',
+          'a capture that leaves out its amount takes all');
+SELECT is(said(refund_order('ann', id_of('paid'), 'n5', details => NULL)), 'ok 100 balance=900 available=899 v8',
           'NULL means the default in refund_order');
 SELECT is(said(transfer_funds('ann', 'bob', 1, 'n6', NULL, NULL)), 'ok 1 balance=899 available=898 v9',
           'NULL means the default in transfer_funds');

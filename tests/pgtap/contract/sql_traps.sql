@@ -17,26 +17,16 @@ CALL given($$SELECT place_order('ann', 1, 'limited-' || n, 'h') FROM generate_se
 SELECT is(ARRAY[is_spent('limited-2'), is_spent('limited-3')], '{t,f}', 'a LIMIT stops later calls');
 
 CALL given($$SELECT credit_wallet(43, 100, 'fund-43'), purse.open_wallet(7), purse.open_wallet('007'::text)$$);
-CALL given($$SELECT transfer_funds(43, '007', 1, 'as-number')$$);
-CALL given($$SELECT transfer_funds(43::text, '007'::text, 2, 'as-text')$$);
-SELECT is(ARRAY[history('7'), history('007')], ARRAY['transfer_in 1', 'transfer_in 2'],
-          'beside a number an untyped id is read as a number, and as text it stays whole');
+CALL given($$SELECT pay_order(43, '{007}', '{1}', 'as-number', 'h')$$);
+CALL given($$SELECT pay_order(43::text, '{007}', '{2}', 'as-text', 'h')$$);
+SELECT is(ARRAY[history('7'), history('007')], ARRAY['payment 1', 'payment 2'],
+          'beside a number an untyped array of payees is read as numbers, and beside text it stays whole');
 
 \set upper 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'
 CALL given(format($$SELECT credit_wallet(%L::uuid, 10, 'fund-uuid')$$, :'upper'));
 SELECT is(status(place_order(:'upper'::text, 1, 'upper-text', 'h')), 'unknown_wallet',
           'an upper-case UUID sent as text is another user');
 SELECT is(status(place_order(:'upper'::text::uuid, 1, 'upper-uuid', 'h')), 'ok', 'cast to uuid it is the same user');
-
-CALL given($$SELECT credit_wallet('bob', 100, 'fund-bob')$$);
-CALL given($$SELECT place_order('bob', 30, 'paid', 'h'), hold_order('bob', 20, 'held', 'h')$$);
-SELECT id_of('paid') AS paid, id_of('held') AS held \gset
-SELECT refuses(format($$refund_order('bob', %s, 'guarded', coalesce(NULL::bigint, 0))$$, :paid), 'amount',
-               'a refund whose missing amount became 0 is refused');
-SELECT refuses(format($$capture_order('bob', %s, 'guarded', coalesce(NULL::bigint, 0))$$, :held), 'amount',
-               'and so is such a capture');
-SELECT is(amount, 30::bigint, 'a NULL amount refunds everything') FROM refund_order('bob', :paid, 'refund', NULL);
-SELECT is(amount, 20::bigint, 'a NULL amount captures everything') FROM capture_order('bob', :held, 'capture', NULL);
 
 CALL given($$SELECT credit_wallet(8, 5, 'fourth', '2127-12-31')$$);
 SELECT is(history('8', '2127-12-31'), 'credit 5', 'a date as the fourth argument names an asset');

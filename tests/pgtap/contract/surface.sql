@@ -26,15 +26,19 @@ INSERT INTO signature VALUES
   ('purse.adjust_wallet', 'user_id delta idem_key reason asset credit_id', 4, 'purse.receipt'),
   ('purse.balance_at', 'user_id at asset', 2, 'bigint');
 
-SELECT is(format('%s | %s | %s', array_to_string(p.proargnames, ' '), p.pronargs - p.pronargdefaults,
-                 pg_get_function_result(p.oid)),
-          format('%s | %s | %s', s.arguments, s.required, s.result),
-          s.name || ' keeps its arguments, defaults and result')
-FROM signature s JOIN pg_proc p ON p.oid = s.name::regproc;
+-- Each form of each.
+CREATE TEMP VIEW declared AS
+SELECT s.*, p.* FROM signature s
+LEFT JOIN pg_proc p ON s.name IN (p.proname, p.pronamespace::regnamespace || '.' || p.proname)
+                   AND p.pronamespace IN (purse.verb_schema(), 'purse'::regnamespace);
 
-SELECT is_empty('SELECT name FROM signature JOIN pg_proc p ON p.oid = name::regproc WHERE proisstrict',
+SELECT is(format('%s | %s | %s', array_to_string(proargnames, ' '), pronargs - pronargdefaults, pg_get_function_result(oid)),
+          format('%s | %s | %s', arguments, required, result), name || ' keeps its arguments, defaults and result')
+FROM declared;
+
+SELECT is_empty('SELECT name FROM declared WHERE proisstrict',
                 'no verb is STRICT, so a NULL is never passed over in silence');
-SELECT is_empty($$SELECT name FROM signature JOIN pg_proc p ON p.oid = name::regproc
+SELECT is_empty($$SELECT name FROM declared
                   WHERE name NOT IN ('get_wallet', 'purse.balance_at')
                     AND (provolatile <> 'v' OR proparallel <> 'u')$$,
                 'every verb that writes or locks is volatile and never runs in a parallel worker');

@@ -29,7 +29,6 @@ SELECT is(wallet('bob'), 'balance=35 held=0 available=35 v2', 'declines leave th
 SELECT is(said(transfer_funds('bob', 'ann', 35, 'back')), 'ok 35 balance=0 available=0 v3',
           'a transfer may empty the wallet, in either direction');
 SELECT is(status(transfer_funds(1, 2::bigint, 1, 'widths')), 'ok', 'integer ids of two widths go together');
-SELECT throws_ok($$SELECT transfer_funds(1, '2'::text, 1, 'k')$$, '42883', NULL, 'an integer and a text id do not');
 SELECT refuses($$transfer_funds('ann', 'ann', 1, 'k')$$, 'to_user_id', 'a transfer to oneself raises');
 
 \ir ../lib/finish.sql

@@ -38,6 +38,8 @@ SELECT is(who_may('SELECT * FROM ' || what), 'The App, boss', 'app and admin: ' 
   $$transfer_funds(1, 2, 1, 'k')$$, 'lock_wallet(1)', 'purse.open_wallet(2)',
   $$grant_credit(1, 1, 'k')$$, $$revoke_credit(1, 1, 1, 'k')$$, $$finish_order(1, 1, 1, 'k')$$,
   $$pay_order(1, ARRAY[2], '{1}', 'k', 'h')$$, $$refund_payment(1, 1, ARRAY[2], '{1}', 'k')$$,
+  $$transfer_funds('1', 2, 1, 'k')$$, $$transfer_funds('1', '2', 1, 'k')$$, $$pay_order('1', ARRAY[2], '{1}', 'k', 'h')$$,
+  $$refund_payment('1', 1, ARRAY[2], '{1}', 'k')$$,
   $$purse.require_ok(credit_wallet(1, 1, 'k'))$$, $$purse.body_hash('{}')$$,
   $$purse.acquire_lease('{a}')$$, $$purse.renew_lease(1, '1 s')$$, 'purse.release_lease(1)', 'purse.pin_lease(1)',
   $$purse.subscribe('new')$$, $$purse.unsubscribe('mail')$$, $$purse.poll_events('mail')$$,
@@ -71,9 +73,13 @@ FROM purse.own_objects() WHERE kind = 'TABLE' AND name = ANY (purse.level_names(
 SELECT is(who_may('SELECT purse.version()'), 'stranger, clerk, The App, watcher, boss', 'everyone: purse.version()');
 SELECT is(purse.version(), default_version, 'which is that of the control file')
 FROM pg_available_extensions WHERE name = 'pg_purse';
+CREATE TEMP VIEW id_form AS
+SELECT identity FROM purse.own_objects()
+WHERE name IN ('transfer_funds', 'pay_order', 'refund_payment') AND identity !~ '\(anycompatible,';
 SELECT is_empty($$SELECT identity, privilege_type FROM purse.own_objects(), aclexplode(acl)
                   WHERE grantee = 0 AND name || ' ' || privilege_type <>
-                    ALL ('{purse USAGE, version EXECUTE, now EXECUTE, is_hot EXECUTE}')$$,
+                    ALL ('{purse USAGE, version EXECUTE, now EXECUTE, is_hot EXECUTE, payees_as_written EXECUTE}')
+                    AND identity NOT IN (SELECT identity FROM id_form)$$,
                 'PUBLIC has no other privilege');
 SELECT is_empty($$
   SELECT c.oid::regclass FROM pg_class c
@@ -100,6 +106,11 @@ SELECT refuses(call, argument, call || ' is refused by name') FROM (VALUES
   ($$purse.grant_access(NULL, 'app')$$, 'role'),
   ($$purse.grant_access('public', 'app')$$, 'role'),
   ($$purse.grant_access('stranger, watcher', 'app')$$, 'role')) AS bad (call, argument);
+
+GRANT EXECUTE ON FUNCTION transfer_funds(anycompatible, anycompatible, bigint, text, text, jsonb) TO clerk;
+SELECT is(who_may(format($$SELECT transfer_funds(%s, 1, 'k')$$, ids)), 'clerk, The App, boss',
+          format('a grant on the verb alone lets a role transfer between %s', ids))
+FROM unnest(ARRAY[$$'1', 2$$, $$1, '2'$$, $$'1', '2'$$, '1, gen_random_uuid()']) AS ids;
 
 GRANT UPDATE (balance) ON purse.wallet TO boss;
 CALL given($$SELECT purse.revoke_access('boss'), purse.revoke_access('boss'), purse.revoke_access('stranger')$$);

@@ -2,6 +2,7 @@
 #include "group/seats.h"
 #include "internals/bare_call.h"
 #include "internals/durability.h"
+#include "internals/minor_release.h"
 #include "pipeline/locks.h"
 #include "server/settings.h"
 #include "stats/contention.h"
@@ -40,6 +41,7 @@ void attach_memory() {
 }
 
 void load() {
+  check_minor_release();
   define_settings();
   watch_tables();
   watch_marks();

@@ -71,7 +71,8 @@ void raise_decline(Status status, std::optional<std::int32_t> retry_after_ms) {
 
 PURSE_FUNCTION(require_ok) {
   require_not_null(argument(fcinfo, 0, "receipt"));
-  HeapTupleHeader receipt = PG_GETARG_HEAPTUPLEHEADER(0);
+  // PG_GETARG_HEAPTUPLEHEADER would call a function that earlier minor releases lack.
+  auto* receipt = reinterpret_cast<HeapTupleHeader>(PG_GETARG_VARLENA_P(0));
   bool null = false;
   const Datum label = GetAttributeByNum(receipt, 1, &null);
   require_not_null({"receipt.status", label, null});

@@ -1,6 +1,7 @@
 #include "internals/bare_call.h"
 
 #include "internals/libpq.h"
+#include "internals/minor_release.h"
 #include "server/expressions.h"
 
 extern "C" {
@@ -35,9 +36,7 @@ bool only_calls(const PlannedStmt& statement, const Node* call) {
 // A query of several statements is a transaction block. In the extended protocol, whose portals alone are
 // visible, the transaction ends at Sync.
 bool is_whole_transaction(const PortalData& portal) {
-  if (IsTransactionBlock() || IsSubTransaction()) return false;
-#ifdef XACT_FLAGS_PIPELINING
-  if ((MyXactFlags & XACT_FLAGS_PIPELINING) != 0) return false;
+  if (IsTransactionBlock() || IsSubTransaction() || may_follow_in_pipeline()) return false;
   if (!portal.visible) return true;
 #if PG_VERSION_NUM >= 170000
   if (pq_buffer_remaining_data() == 0) return false;
@@ -48,9 +47,6 @@ bool is_whole_transaction(const PortalData& portal) {
   const int next_message = pq_peekbyte();
   pq_endmsgread();
   return next_message == 'S';
-#else
-  return false;  // PostgreSQL 15.1 does not tell whether other statements came before
-#endif
 }
 
 bool has_transaction_timeout() {

@@ -1,5 +1,7 @@
 #include "internals/standby.h"
 
+#include "internals/minor_release.h"
+
 extern "C" {
 #include "replication/syncrep.h"
 #include "replication/walsender.h"
@@ -12,6 +14,21 @@ extern "C" {
 
 namespace purse::pg {
 namespace {
+
+constexpr uint8 kStatusIsKnown = 1;
+constexpr uint8 kStandbyIsNamed = 2;
+
+// The headers give this byte only its name. What it means depends on the server that is running.
+uint8 standby_status() {
+#ifdef SYNC_STANDBY_DEFINED
+  static_assert(kStatusIsKnown == SYNC_STANDBY_INIT && kStandbyIsNamed == SYNC_STANDBY_DEFINED);
+  const auto* status = &WalSndCtl->sync_standbys_status;
+#else
+  const auto* status = &WalSndCtl->sync_standbys_defined;
+#endif
+  static_assert(sizeof(*status) == 1);
+  return *reinterpret_cast<const volatile uint8*>(status);
+}
 
 int wait_mode() {
   return synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE : SYNC_REP_WAIT_FLUSH;
@@ -54,14 +71,10 @@ void leave_list() {
 // As SyncRepWaitForLSN decides it. The session's own copy of the setting may be out of date.
 bool standby_is_required() {
   if (!SyncRepRequested()) return false;
-  const volatile WalSndCtlData* shared = WalSndCtl;
-#ifdef SYNC_STANDBY_DEFINED
-  const bits8 status = shared->sync_standbys_status;
-  if ((status & SYNC_STANDBY_INIT) != 0) return (status & SYNC_STANDBY_DEFINED) != 0;
+  const uint8 status = standby_status();
+  if (!standby_status_has_flags()) return status != 0;
+  if ((status & kStatusIsKnown) != 0) return (status & kStandbyIsNamed) != 0;
   return SyncRepStandbyNames != nullptr && *SyncRepStandbyNames != '\0';
-#else
-  return shared->sync_standbys_defined;
-#endif
 }
 
 bool standby_lacks(XLogRecPtr position) {

@@ -31,7 +31,8 @@ AttrNumber number_of(std::size_t column) {
 LeaseRow row_from(HeapTuple tuple, Relation table) {
   const auto value = [&](std::size_t column) {
     bool null = false;
-    const Datum datum = heap_getattr(tuple, number_of(column), RelationGetDescr(table), &null);
+    // heap_getattr would call a function that earlier minor releases lack.
+    const Datum datum = SPI_getbinval(tuple, RelationGetDescr(table), number_of(column), &null);
     if (null) elog(ERROR, "purse.lease.%s is null", LeaseTable::kColumns.at(column).name);
     return datum;
   };

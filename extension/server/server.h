@@ -38,6 +38,9 @@ extern "C" {
 }
 // clang-format on
 
+// PostgreSQL 15.0 lacks it. The library must load there all the same, to say that the server is too old.
+#pragma weak InitMaterializedSRF
+
 namespace purse::pg {
 
 using namespace core;

@@ -1,5 +1,6 @@
 #include "storage/direct_table.h"
 
+#include "internals/minor_release.h"
 #include "storage/row_shape.h"
 #include "storage/time_index.h"
 
@@ -72,7 +73,7 @@ void DirectTable::prune_page(ItemPointerData place) const {
 
 ResultRelInfo* DirectTable::result() {
   if (result_ != nullptr) return result_;
-  result_ = makeNode(ResultRelInfo);
+  result_ = allocate_result_rel_info();
   InitResultRelInfo(result_, relation_, 0, nullptr, 0);
   return result_;
 }

@@ -25,9 +25,10 @@ conda_prefix() (
   echo "$prefix"
 )
 
-# pg_config_for MAJOR: print the pg_config of that version: $PG_CONFIG_<MAJOR>, Debian's, or conda-forge's.
+# pg_config_for VERSION: print the pg_config of a version such as 18 or 15.8: $PG_CONFIG_18 or $PG_CONFIG_15_8, or else
+# Debian's, or conda-forge's.
 pg_config_for() {
-  local variable=PG_CONFIG_$1 debian=/usr/lib/postgresql/$1 prefix
+  local variable=PG_CONFIG_${1/./_} debian=/usr/lib/postgresql/$1 prefix
   if [[ -n ${!variable:-} ]]; then
     echo "${!variable}"
   elif [[ -x $debian/bin/postgres && -e /usr/include/postgresql/$1/server/postgres.h ]]; then

@@ -24,7 +24,7 @@ constexpr uint16 kGroupSpace = 0x7067;
 constexpr Duration kNap = 20 * kMillisecond;
 
 // A seat is in its list unless it is empty or served.
-enum class State : std::uint8_t { empty, open, closed, collected, sealed, served };
+enum class State : std::uint8_t { empty, open, closed, collected, sealed, served, dismissed, called };
 
 struct Seat {
   dlist_node link;  // first, so that a link's address is its seat's
@@ -33,20 +33,28 @@ struct Seat {
   uint64 group;
   State state;
   bool leads;
+  Turn turn;
   Served served;
+
+  bool is_dismissed() const { return state == State::dismissed || state == State::called; }
+};
+
+struct List {
+  dlist_head seats;
+  pg_atomic_uint32 dismissed;  // how many of them; it may be read without the lock
 };
 
 // Seats and parcels are by backend. The lists are in order of arrival.
-dlist_head* lists = nullptr;
+List* lists = nullptr;
 Seat* seats = nullptr;
 Parcel* parcels = nullptr;
 LWLockPadded* locks = nullptr;
 
 Latch** to_wake = nullptr;  // this backend's own; a commit is no place to run out of memory
+bool was_served = false;    // in the group that this backend joined last
+bool cancel_put_off = false;
 
-std::size_t memory_size() {
-  return kLists * sizeof(dlist_head) + MaxBackends * (sizeof(Seat) + sizeof(Parcel));
-}
+std::size_t memory_size() { return kLists * sizeof(List) + MaxBackends * (sizeof(Seat) + sizeof(Parcel)); }
 
 Seat& mine() { return seats[my_backend_number()]; }
 LOCKTAG group_tag() { return advisory_tag(kGroupSpace, mine().group); }
@@ -62,7 +70,7 @@ void under_lock(uint64 wallet, const Lambda& step) {
 // `visit` may take its seat out of the list.
 template <typename Visit>
 void for_each_seat(uint64 wallet, const Visit& visit) {
-  const dlist_node* end = &lists[wallet % kLists].head;
+  const dlist_node* end = &lists[wallet % kLists].seats.head;
   for (dlist_node* link = end->next; link != end;) {
     Seat& seat = *reinterpret_cast<Seat*>(std::exchange(link, link->next));
     if (seat.wallet == wallet && seat.database == MyDatabaseId) visit(seat);
@@ -72,18 +80,41 @@ void for_each_seat(uint64 wallet, const Visit& visit) {
 template <typename Visit>
 void for_each_member(const Visit& visit) {
   for_each_seat(mine().wallet, [&](Seat& seat) {
-    if (seat.group == mine().group && !seat.leads) visit(seat);
+    if (seat.group == mine().group && !seat.leads && !seat.is_dismissed()) visit(seat);
   });
 }
 
-void sit(uint64 wallet, uint64 group, bool leads) {
-  mine() = {{}, MyDatabaseId, wallet, group, State::open, leads, {}};
-  dlist_push_tail(&lists[wallet % kLists], &mine().link);
+void sit(uint64 wallet, uint64 group, bool leads, Turn turn) {
+  mine() = {{}, MyDatabaseId, wallet, group, State::open, leads, turn, {}};
+  dlist_push_tail(&lists[wallet % kLists].seats, &mine().link);
 }
 
 void stand_up(Seat& seat, State state) {
+  if (seat.is_dismissed()) pg_atomic_fetch_sub_u32(&lists[seat.wallet % kLists].dismissed, 1);
   if (seat.state != State::empty && seat.state != State::served) dlist_delete(&seat.link);
   seat.state = state;
+}
+
+void dismiss(Seat& seat) {
+  seat.state = State::dismissed;
+  pg_atomic_fetch_add_u32(&lists[seat.wallet % kLists].dismissed, 1);
+}
+
+// Visits the dismissed members who came before `arrival`, and says whether there are any. A backend that
+// outstays its deadline holds nobody up.
+template <typename Visit>
+bool for_each_dismissed(uint64 wallet, Time arrival, const Visit& visit) {
+  if (!has_seats() || pg_atomic_read_u32(&lists[wallet % kLists].dismissed) == 0) return false;
+  const Time now = GetCurrentTimestamp();
+  bool any = false;
+  under_lock(wallet, [&] {
+    for_each_seat(wallet, [&](Seat& seat) {
+      if (!seat.is_dismissed() || seat.turn.arrival >= arrival || seat.turn.deadline < now) return;
+      any = true;
+      visit(seat);
+    });
+  });
+  return any;
 }
 
 // Only this backend seats itself, so it can tell without the lock that it has no seat.
@@ -105,20 +136,33 @@ bool leave() {
   return left;
 }
 
+bool may_be_placed() { return was_served || (is_seated() && !mine().leads && !leave()); }
+
 // Members are woken outside the lock, as each would take the processor only to wait for it.
 void disband(XLogRecPtr commit_end) {
   if (!leads_group()) return;
   std::size_t count = 0;
   under_lock(mine().wallet, [&] {
     for_each_member([&](Seat& seat) {
-      const bool committed = seat.state == State::sealed && commit_end != InvalidXLogRecPtr;
       seat.served.commit_end = commit_end;
-      stand_up(seat, committed ? State::served : State::empty);
+      if (seat.state == State::sealed && commit_end != InvalidXLogRecPtr) {
+        stand_up(seat, State::served);
+      } else {
+        dismiss(seat);
+      }
       to_wake[count++] = latch_of_backend(&seat - seats);
     });
     stand_up(mine(), State::empty);
   });
   std::for_each(to_wake, to_wake + count, SetLatch);
+  release_session_lock(group_tag());
+}
+
+// Whether the leader has yet to serve or dismiss a member.
+bool is_in_group(State state) { return state >= State::open && state <= State::sealed; }
+
+void sleep_for(long milliseconds) {
+  WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | WL_TIMEOUT, milliseconds, PG_WAIT_EXTENSION);
 }
 
 // Sleeps until the leader has served or dismissed us, or `until`. Handles no interrupt.
@@ -126,25 +170,31 @@ State sleep_until(Time until) {
   for (;;) {
     ResetLatch(MyLatch);
     const State state = my_state();
-    if (state == State::empty || state == State::served) return state;
-    const long left = until == kNever ? -1 : TimestampDifferenceMilliseconds(GetCurrentTimestamp(), until);
+    const long left = is_in_group(state) ? TimestampDifferenceMilliseconds(GetCurrentTimestamp(), until) : 0;
     if (left == 0) return state;
-    WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | (left > 0 ? WL_TIMEOUT : 0), left,
-              PG_WAIT_EXTENSION);
+    sleep_for(left);
   }
 }
 
 // A cancel or a timeout that finds the member sealed is put off: it counts only if the leader fails.
-bool comes_too_late(const ErrorData& /*error*/) {
-  if (leave()) return false;
-  cancel_later();
+bool comes_too_late(const ErrorData& error) {
+  if (leave() || (error.sqlerrcode != ERRCODE_QUERY_CANCELED && !is_lock_timeout(error))) return false;
+  cancel_put_off = true;
   return true;
 }
 
+// The leader keeps its lock until it has served or dismissed us.
+State wait_for_leaders_lock(Time deadline) {
+  const LOCKTAG tag = group_tag();
+  const auto take = [&] { take_lock(tag, ShareLock); };
+  attempt([&] { wait_until(deadline, take); }, comes_too_late);
+  while (is_in_group(my_state()) && !leave()) attempt(take, comes_too_late);
+  return my_state();
+}
+
 void on_transaction_event(XactEvent event, void* /*unused*/) {
-  if (event != XACT_EVENT_ABORT || !is_seated()) return;
-  disband(InvalidXLogRecPtr);
-  under_lock(mine().wallet, [] { stand_up(mine(), State::empty); });
+  if (event == XACT_EVENT_ABORT) disband(InvalidXLogRecPtr);
+  if (event == XACT_EVENT_ABORT || event == XACT_EVENT_COMMIT) give_up_seat();
 }
 
 }  // namespace
@@ -158,25 +208,30 @@ void request_seats_memory() {
 
 void attach_seats_memory() {
   bool found = false;
-  lists = static_cast<dlist_head*>(ShmemInitStruct(kName, memory_size(), &found));
+  lists = static_cast<List*>(ShmemInitStruct(kName, memory_size(), &found));
   seats = reinterpret_cast<Seat*>(lists + kLists);
   parcels = reinterpret_cast<Parcel*>(seats + MaxBackends);
   locks = GetNamedLWLockTranche(kName);
   if (found) return;
-  for (int i = 0; i < kLists; ++i) dlist_init(&lists[i]);
+  for (int i = 0; i < kLists; ++i) {
+    dlist_init(&lists[i].seats);
+    pg_atomic_init_u32(&lists[i].dismissed, 0);
+  }
   std::fill_n(seats, MaxBackends, Seat{});
 }
 
 bool has_seats() { return seats != nullptr; }
 
-bool join_group(uint64 wallet_hash, const Request& request) {
+bool join_group(uint64 wallet_hash, const Request& request, Turn turn) {
+  was_served = cancel_put_off = false;
+  doubt_errors_if(may_be_placed);
   parcels[&mine() - seats].pack(request);
   bool joined = false;
   under_lock(wallet_hash, [&] {
     const Seat* last = nullptr;
     for_each_seat(wallet_hash, [&](const Seat& seat) { last = &seat; });
     joined = last != nullptr && last->state == State::open;
-    if (joined) sit(wallet_hash, last->group, false);
+    if (joined) sit(wallet_hash, last->group, false, turn);
   });
   return joined;
 }
@@ -184,8 +239,8 @@ bool join_group(uint64 wallet_hash, const Request& request) {
 void found_group(uint64 wallet_hash) {
   static uint32 founded = 0;
   const uint64 group = static_cast<uint64>(MyProcPid) << 32U | ++founded;
-  take_lock(advisory_tag(kGroupSpace, group));
-  under_lock(wallet_hash, [&] { sit(wallet_hash, group, true); });
+  take_session_lock(advisory_tag(kGroupSpace, group));
+  under_lock(wallet_hash, [&] { sit(wallet_hash, group, true, {}); });
 }
 
 void close_groups(uint64 wallet_hash) {
@@ -247,23 +302,45 @@ void serve(XLogRecPtr commit_end) { disband(commit_end); }
 
 bool leads_group() { return is_seated() && mine().leads; }
 
-void dismiss() {
-  if (!leads_group()) return;
-  disband(InvalidXLogRecPtr);
-  release_lock(group_tag());
-}
+void dismiss() { disband(InvalidXLogRecPtr); }
 
-std::optional<Served> await_leader(Time deadline) {
+std::optional<Served> await_leader() {
+  const Time deadline = mine().turn.deadline;
   State state = sleep_until(std::min(deadline, GetCurrentTimestamp() + kNap));
-  if (state != State::empty && state != State::served) {
-    const LOCKTAG tag = group_tag();
-    attempt([&] { wait_until(deadline, [&] { take_lock(tag, ShareLock); }); }, comes_too_late);
-    state = leave() ? State::empty : sleep_until(kNever);
+  if (is_in_group(state)) state = wait_for_leaders_lock(deadline);
+  if (state != State::served) {
+    if (cancel_put_off) cancel_later();
+    return std::nullopt;
   }
-  if (state == State::empty) return std::nullopt;
+  was_served = true;
   finish_undisturbed();
   mine().state = State::empty;
   return mine().served;
+}
+
+bool is_dismissed() { return is_seated() && my_state() == State::dismissed; }
+bool is_called() { return is_seated() && my_state() == State::called; }
+
+void give_up_seat() {
+  if (!is_seated() || mine().leads) return;
+  under_lock(mine().wallet, [] { stand_up(mine(), State::empty); });
+  Latch* next = nullptr;
+  for_each_dismissed(mine().wallet, kNever, [&](const Seat& seat) {
+    if (next == nullptr) next = latch_of_backend(&seat - seats);
+  });
+  if (next != nullptr) SetLatch(next);
+}
+
+bool has_dismissed(uint64 wallet_hash) {
+  return for_each_dismissed(wallet_hash, kNever, [](const Seat& /*seat*/) {});
+}
+
+void let_dismissed_pass(uint64 wallet_hash, Time arrival) {
+  while (for_each_dismissed(wallet_hash, arrival, [](Seat& seat) { seat.state = State::called; })) {
+    sleep_for(kGlance / kMillisecond);
+    ResetLatch(MyLatch);
+    CHECK_FOR_INTERRUPTS();
+  }
 }
 
 }  // namespace purse::pg

@@ -15,8 +15,12 @@
 //
 // Once it is sealed a member must stay for its receipt. The leader then waits for nothing but the disk: not
 // for a lock, its client or a standby. Each member waits for its own standby, by the position of the commit.
+// A terminate still ends a sealed member, and so may an error after it is served: its client then gets 08007.
 //
-// Whatever else happens to the leader, it dismiss()es the members, and each queues by itself.
+// Whatever else happens to the leader, it dismiss()es the members. Each then goes on by itself, and keeps its
+// seat until its transaction ends, as a claim to its place in line. It can only join the back of the queue,
+// so a later call that reaches the head first calls it, and waits while it takes the wallet without the
+// queue.
 //
 // A lightweight lock, picked by the wallet's hash, guards a seat and the list that it is in.
 #pragma once
@@ -30,8 +34,14 @@ void attach_seats_memory();
 // False without preloading.
 bool has_seats();
 
+// When a call began to wait, and when it gives up.
+struct Turn {
+  Time arrival = 0;
+  Time deadline = 0;
+};
+
 // Seats the call as a member, if the wallet has an open group. The request must pass Parcel::fits.
-bool join_group(uint64 wallet_hash, const Request& request);
+bool join_group(uint64 wallet_hash, const Request& request, Turn turn);
 void found_group(uint64 wallet_hash);
 void close_groups(uint64 wallet_hash);
 // Those who wait for the wallet but are not in its queue.
@@ -52,6 +62,16 @@ struct Served {
 
 // A member's wait. Nothing if it is dismissed or has left at the deadline. Once it is served, no interrupt is
 // handled until the transaction ends; see internals/bare_call.h.
-std::optional<Served> await_leader(Time deadline);
+std::optional<Served> await_leader();
+
+// For a dismissed member. It must look this often whether it is called.
+inline constexpr Duration kGlance = 10 * kMillisecond;
+bool is_dismissed();
+bool is_called();
+void give_up_seat();
+
+bool has_dismissed(uint64 wallet_hash);
+// Calls the dismissed members who came before `arrival`, and waits until they are done.
+void let_dismissed_pass(uint64 wallet_hash, Time arrival);
 
 }  // namespace purse::pg

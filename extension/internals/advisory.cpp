@@ -54,4 +54,15 @@ void wake_holders(const LOCKTAG& tag) {
   pfree(holders);
 }
 
+bool holds_lock(const LOCKTAG& tag) {
+#if PG_VERSION_NUM >= 170000
+  return LockHeldByMe(&tag, ExclusiveLock, false);
+#else
+  return LockHeldByMe(&tag, ExclusiveLock);
+#endif
+}
+
+void take_session_lock(const LOCKTAG& tag) { LockAcquire(&tag, ExclusiveLock, true, false); }
+void release_session_lock(const LOCKTAG& tag) { LockRelease(&tag, ExclusiveLock, true); }
+
 }  // namespace purse::pg

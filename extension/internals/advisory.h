@@ -15,6 +15,11 @@ LOCKTAG advisory_tag(uint16 space, uint64 key);
 void take_lock(const LOCKTAG& tag, LOCKMODE mode = ExclusiveLock);
 bool try_lock(const LOCKTAG& tag);
 void release_lock(const LOCKTAG& tag);
+bool holds_lock(const LOCKTAG& tag);
+
+// One that outlasts the transaction.
+void take_session_lock(const LOCKTAG& tag);
+void release_session_lock(const LOCKTAG& tag);
 
 // Those who hold the lock or wait for it. It need not be an advisory lock.
 inline int length_of(const LOCKTAG& queue) { return LockWaiterCount(&queue); }

@@ -2,7 +2,8 @@
 
 #include "internals/libpq.h"
 #include "internals/minor_release.h"
-#include "server/expressions.h"
+#include "internals/unknown_outcome.h"
+#include "server/plain_plan.h"
 
 extern "C" {
 #include "replication/origin.h"
@@ -14,24 +15,6 @@ extern "C" {
 
 namespace purse::pg {
 namespace {
-
-// SELECT call, or SELECT columns FROM call.
-bool only_calls(const PlannedStmt& statement, const Node* call) {
-  const Plan* plan = statement.planTree;
-  if (statement.commandType != CMD_SELECT || statement.subplans != NIL || plan->qual != NIL) return false;
-  const auto target = [&](int i) -> const void* {
-    return list_nth_node(TargetEntry, plan->targetlist, i)->expr;
-  };
-  if (IsA(plan, Result)) {
-    return plan->lefttree == nullptr && list_length(plan->targetlist) == 1 && target(0) == call;
-  }
-  if (!IsA(plan, FunctionScan)) return false;
-  for (int i = 0; i < list_length(plan->targetlist); ++i) {
-    if (!IsA(target(i), Var)) return false;
-  }
-  const List* functions = reinterpret_cast<const FunctionScan*>(plan)->functions;
-  return list_length(functions) == 1 && linitial_node(RangeTblFunction, functions)->funcexpr == call;
-}
 
 // A query of several statements is a transaction block. In the extended protocol, whose portals alone are
 // visible, the transaction ends at Sync.
@@ -57,21 +40,43 @@ bool has_transaction_timeout() {
 #endif
 }
 
-// While a call finishes undisturbed, its output is only buffered, or sent if the socket takes it at once.
-const PQcommMethods* socket_methods = nullptr;
-PQcommMethods patient_methods;
+// Until the transaction ends, all that is sent to the client passes through put_message().
+struct Output {
+  const PQcommMethods* socket_methods = nullptr;
+  PQcommMethods methods{};
+  bool undisturbed = false;  // it is only buffered, or sent if the socket takes it at once
+  bool (*may_be_placed)() = nullptr;
+};
 
-int buffer_message(char type, const char* body, size_t length) {
-  PqCommMethods = socket_methods;  // which the next call goes back to
-  pq_putmessage_noblock(type, body, length);
-  PqCommMethods = &patient_methods;
-  return 0;
+Output output;
+
+int put_message(char type, const char* body, size_t length) {
+  PqCommMethods = output.socket_methods;  // which the calls below go back to
+  int result = 0;
+  if (type == 'E' && output.may_be_placed != nullptr && output.may_be_placed()) {
+    end_session_in_doubt("the call failed after its group had taken it",
+                         "Another backend may have committed it. The server's log has the failure.");
+  } else if (output.undisturbed) {
+    pq_putmessage_noblock(type, body, length);
+  } else {
+    result = pq_putmessage(type, body, length);
+  }
+  PqCommMethods = &output.methods;
+  return result;
+}
+
+void take_output() {
+  if (output.socket_methods != nullptr) return;
+  output.methods = *PqCommMethods;
+  output.methods.putmessage = put_message;
+  output.socket_methods = std::exchange(PqCommMethods, &output.methods);
 }
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
-  if (socket_methods == nullptr || (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT)) return;
-  PqCommMethods = std::exchange(socket_methods, nullptr);
-  if (event == XACT_EVENT_ABORT) return;  // an error has ended the hold on interrupts already
+  if (output.socket_methods == nullptr || (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT)) return;
+  PqCommMethods = output.socket_methods;
+  const bool undisturbed = std::exchange(output, Output{}).undisturbed;
+  if (!undisturbed || event == XACT_EVENT_ABORT) return;  // an error has ended the hold on interrupts already
   get_timeout_indicator(STATEMENT_TIMEOUT, true);
   QueryCancelPending = false;
   RESUME_INTERRUPTS();
@@ -81,8 +86,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
 
 void watch_bare_calls() { RegisterXactCallback(on_transaction_event, nullptr); }
 
-// Only a client's own statement runs in the portal without a name. A user's function among the arguments
-// could leave something behind that fails or waits at the commit.
+// Only a client's own statement runs in the portal without a name.
 bool is_bare_call(FunctionCallInfo fcinfo) {
   const PortalData* portal = ActivePortal;
   Node* call = fcinfo->flinfo->fn_expr;
@@ -91,9 +95,12 @@ bool is_bare_call(FunctionCallInfo fcinfo) {
     return false;
   if (IsolationUsesXactSnapshot() || TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
   if (has_transaction_timeout() || replorigin_session_origin != InvalidRepOriginId) return false;
-  return only_calls(*portal->queryDesc->plannedstmt, call) && IsA(call, FuncExpr) &&
-         !calls_users_function(reinterpret_cast<Node*>(castNode(FuncExpr, call)->args)) &&
-         is_whole_transaction(*portal);
+  return only_calls(*portal->queryDesc->plannedstmt, call) && is_whole_transaction(*portal);
+}
+
+void doubt_errors_if(bool (*may_be_placed)()) {
+  take_output();
+  output.may_be_placed = may_be_placed;
 }
 
 void finish_undisturbed() {
@@ -102,10 +109,9 @@ void finish_undisturbed() {
   MyXactFlags |= XACT_FLAGS_NEEDIMMEDIATECOMMIT;
   ActivePortal->atEnd = true;
 
-  patient_methods = *PqCommMethods;
-  patient_methods.flush = patient_methods.flush_if_writable;
-  patient_methods.putmessage = buffer_message;
-  socket_methods = std::exchange(PqCommMethods, &patient_methods);
+  take_output();
+  output.methods.flush = output.methods.flush_if_writable;
+  output.undisturbed = true;
 }
 
 }  // namespace purse::pg

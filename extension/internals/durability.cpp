@@ -1,15 +1,13 @@
 #include "internals/durability.h"
 
-#include "internals/libpq.h"
 #include "internals/standby.h"
+#include "internals/unknown_outcome.h"
 #include "server/settings.h"
 
 extern "C" {
 #include "access/xlog.h"
 #include "catalog/objectaccess.h"
-#include "libpq/pqformat.h"
 #include "replication/syncrep.h"
-#include "tcop/tcopprot.h"
 #include "tcop/utility.h"
 #include "utils/fmgroids.h"
 #include "utils/resowner.h"
@@ -128,39 +126,13 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
   transaction = Transaction{};
 }
 
-// An error would say that the transaction was rolled back, and raising one now would crash the server. So
-// this does as the server does for a terminate: it silences the connection and has the backend exit after the
-// commit.
-void end_session_unconfirmed() {
-  constexpr const char* kMessage = "the commit was not confirmed by the synchronous standby";
-  ereport(LOG_SERVER_ONLY, errmsg("pg_purse: %s; ending the session", kMessage));
-  if (whereToSendOutput == DestRemote) {
-    StringInfoData report;
-    pq_beginmessage(&report, 'E');
-    const auto field = [&](char code, const char* text) {
-      pq_sendbyte(&report, code);
-      pq_sendstring(&report, text);
-    };
-    field(PG_DIAG_SEVERITY, "FATAL");
-    field(PG_DIAG_SEVERITY_NONLOCALIZED, "FATAL");
-    field(PG_DIAG_SQLSTATE, unpack_sql_state(ERRCODE_TRANSACTION_RESOLUTION_UNKNOWN));
-    field(PG_DIAG_MESSAGE_PRIMARY, kMessage);
-    field(PG_DIAG_MESSAGE_DETAIL,
-          "The transaction has committed on this server, but a failover may undo it.");
-    field(PG_DIAG_MESSAGE_HINT, "Treat the outcome as unknown, and call again with the same key.");
-    pq_sendbyte(&report, '\0');
-    pq_endmessage(&report);
-    pq_flush();
-  }
-  whereToSendOutput = DestNone;
-  ProcDiePending = true;
-  InterruptPending = true;
-}
-
 void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_level*/, void* /*unused*/) {
   if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(commit.confirmation_owed, false)) return;
   finish_commit();
-  if (standby_lacks(commit.end)) end_session_unconfirmed();
+  if (standby_lacks(commit.end)) {
+    end_session_in_doubt("the commit was not confirmed by the synchronous standby",
+                         "The transaction has committed on this server, but a failover may undo it.");
+  }
   if (commit.shared) QueryCancelPending = false;  // one that came during the flush
 }
 

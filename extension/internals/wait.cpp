@@ -109,6 +109,11 @@ bool wait_until(Time deadline, Step step) {
   return all_or_none([&] { wait_or_undo(deadline, step); });
 }
 
+void check_lock_timeout(Duration waited) {
+  if (LockTimeout > 0 && waited >= LockTimeout * kMillisecond)
+    ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("canceling statement due to lock timeout"));
+}
+
 bool wait_if_blocked(Time deadline, Step step) {
   return all_or_none([&] { run_until(deadline, step, false); });
 }

@@ -30,6 +30,9 @@ void wait_or_undo(Time deadline, Step step);
 // As wait_until(), for a step that probably does not block: the deadline cannot interrupt it unless it does.
 bool wait_if_blocked(Time deadline, Step step);
 
+// For a wait that is made of many short ones: raises if the user's lock_timeout is used up.
+void check_lock_timeout(Duration waited);
+
 // Whether a step blocks on another server cannot be told from here. One that takes this long is taken to.
 inline constexpr Duration kRemotePatience = kSecond;
 

@@ -33,6 +33,24 @@ std::optional<Receipt> place_for_all(const Request& own, PlaceAll place_all) {
   return receipt;
 }
 
+// A dismissed member waits until it is at the head of the queue or is called past it, and then for the
+// members before it.
+void keep_turn(LockedWallet& wallet, Turn turn) {
+  const Time start = GetCurrentTimestamp();
+  for (Time now = start; !wallet.queued && is_dismissed() && now < turn.deadline;
+       now = GetCurrentTimestamp()) {
+    check_lock_timeout(now - start);
+    wallet.queued =
+        wait_until(std::min(turn.deadline, now + kGlance), [&] { take_lock(queue_tag(wallet.hash)); });
+  }
+  wallet.called = !wallet.queued && is_called();
+  const auto let_pass = [&] { let_dismissed_pass(wallet.hash, turn.arrival); };
+  if ((wallet.queued || wallet.called) && wait_until(turn.deadline, let_pass)) return;
+  give_up_seat();
+  WalletLocker::leave_queue(wallet);
+  wallet.called = false;
+}
+
 }  // namespace
 
 std::optional<Receipt> place_in_group(FunctionCallInfo fcinfo, const Request& request, LockedWallet& wallet,
@@ -40,27 +58,28 @@ std::optional<Receipt> place_in_group(FunctionCallInfo fcinfo, const Request& re
   if (!settings.group_orders || !has_seats() || !may_share_commit() || !Parcel::fits(request))
     return std::nullopt;
   if (settings.lock_wait_ms == 0 || !is_bare_call(fcinfo) || !try_lock_subscribers()) return std::nullopt;
-  const LOCKTAG queue = queue_tag(wallet.hash);
-  wallet.queued = try_lock(queue);
+  wallet.queued = try_queue(wallet.hash);
   if (wallet.queued || count_waiters(wallet.hash) >= settings.max_waiters) return std::nullopt;
 
   const Time start = GetCurrentTimestamp();
   const Time deadline = start + settings.lock_wait_ms * kMillisecond;
   std::optional<Served> served;
   show_waiting(wallet.key, wallet.hash, [&] {
-    if (join_group(wallet.hash, request)) {
-      served = await_leader(deadline);
+    if (join_group(wallet.hash, request, {start, deadline})) {
+      served = await_leader();
+      if (!served) keep_turn(wallet, {start, deadline});
       return;
     }
     found_group(wallet.hash);
     GetTopTransactionId();  // now, and not while others wait for us
-    wallet.queued = wait_until(deadline, [&] { take_lock(queue); });
+    wallet.queued = wait_until(deadline, [&] { await_queue(wallet.hash, start); });
   });
   note_wait(wallet, start);
   if (served) {
     commit_as_member(served->commit_end);
     return served->receipt;
   }
+  if (!leads_group()) return std::nullopt;
   const Time turn = GetCurrentTimestamp();
   const std::optional<Receipt> receipt = wallet.queued ? place_for_all(request, place_all) : std::nullopt;
   if (receipt) return receipt;

@@ -9,6 +9,16 @@ LOCKTAG queue_tag(uint64 wallet_hash) {
   return advisory_tag(kQueueSpace, wallet_hash);
 }
 
+bool try_queue(uint64 wallet_hash) {
+  const LOCKTAG queue = queue_tag(wallet_hash);
+  return (!has_dismissed(wallet_hash) || holds_lock(queue)) && try_lock(queue);
+}
+
+void await_queue(uint64 wallet_hash, Time arrival) {
+  take_lock(queue_tag(wallet_hash));
+  let_dismissed_pass(wallet_hash, arrival);
+}
+
 int count_waiters(uint64 wallet_hash) {
   return std::max(length_of(queue_tag(wallet_hash)) - 1, 0) + count_members(wallet_hash);
 }

@@ -9,6 +9,10 @@ namespace purse::pg {
 
 LOCKTAG queue_tag(uint64 wallet_hash);
 
+// Take the head of the queue, but not before the members whose leader has dismissed them; see group/seats.h.
+bool try_queue(uint64 wallet_hash);
+void await_queue(uint64 wallet_hash, Time arrival);
+
 // Those in the queue behind its holder, and the members of their groups.
 int count_waiters(uint64 wallet_hash);
 

@@ -40,8 +40,9 @@ bool WalletLocker::lock_subscribers(LockedWallet& wallet) {
 bool WalletLocker::take(LockedWallet& wallet, Patience patience, RowLock row) {
   CHECK_FOR_INTERRUPTS();
   const LOCKTAG queue = queue_tag(wallet.hash);
-  if (may_queue_ && (joins_empty_queues_ || length_of(queue) > 0) && !store_->locked_ahead(wallet.key)) {
-    if (!join(wallet, queue, patience, row)) return false;
+  if (may_queue_ && !wallet.called && (joins_empty_queues_ || length_of(queue) > 0) &&
+      !store_->locked_ahead(wallet.key)) {
+    if (!join(wallet, patience, row)) return false;
     if (call_ == Call::single && settings.max_waiters == 0) patience = 0;
   }
   const bool kept = wallet.queued && holdings.queues.keep(wallet.hash);
@@ -51,15 +52,15 @@ bool WalletLocker::take(LockedWallet& wallet, Patience patience, RowLock row) {
   return taken;
 }
 
-bool WalletLocker::join(LockedWallet& wallet, const LOCKTAG& queue, Patience patience, RowLock row) {
-  wallet.queued = wallet.queued || try_lock(queue);
+bool WalletLocker::join(LockedWallet& wallet, Patience patience, RowLock row) {
+  wallet.queued = wallet.queued || try_queue(wallet.hash);
   if (wallet.queued) return true;
   wallet.found_waiting = count_waiters(wallet.hash);
   if (call_ == Call::single && wallet.found_waiting >= settings.max_waiters) return false;
   if (patience > 0) close_groups(wallet.hash);
   if (settings.lock_wait_ms > 0) GetTopTransactionId();  // now, and not while others wait for us
   wallet.queued = wait(
-      wallet, patience, [&] { take_lock(queue); }, row);
+      wallet, patience, [&] { await_queue(wallet.hash, *waiting_since_); }, row);
   return wallet.queued;
 }
 

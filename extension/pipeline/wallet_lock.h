@@ -19,6 +19,7 @@ struct LockedWallet {
   State state = State::missing;
   StoredWallet stored{};  // if held
   bool queued = false;
+  bool called = false;  // past the queue, by the call at its head
   bool opened = false;  // by this call
   bool waited = false;
   Duration wait_time = 0;
@@ -75,7 +76,7 @@ class WalletLocker {
   bool has_time() { return GetCurrentTimestamp() < deadline(); }
 
  private:
-  bool join(LockedWallet& wallet, const LOCKTAG& queue, Patience patience, RowLock row);
+  bool join(LockedWallet& wallet, Patience patience, RowLock row);
   bool open(LockedWallet& wallet);
   bool wait(LockedWallet& wallet, Patience patience, Step step, RowLock row = RowLock::now);
   Time deadline();

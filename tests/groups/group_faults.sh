@@ -31,6 +31,21 @@ for harm in cancel terminate; do
   tap_is "after a $harm of the leader, the members place their own orders" "$(statuses b c): $(keys)" "ok ok: b c"
 done
 
+for end in busy cancel; do
+  hold_wallet
+  line_up first "BEGIN; $(bare_order first 1) COMMIT;"
+  line_up a "$([[ $end == cancel ]] || echo "SET purse.lock_wait = '4s';") $(bare_order a 1)"
+  for name in b c; do line_up $name "$(bare_order $name 1)"; done
+  line_up d "BEGIN; $(bare_order d 1) COMMIT;"
+  for name in e f; do line_up $name "$(bare_order $name 1)"; done
+  [[ $end == busy ]] || signal cancel a
+  results a >/dev/null
+  line_up g "BEGIN; $(bare_order g 1) COMMIT;"
+  release_wallet
+  results first b c d e f g >/dev/null
+  tap_is "members keep their places when their leader ends with $end" "$(commits | tr + ' ')" "first b c d e f g"
+done
+
 cluster_sql main "CREATE INDEX by_quantity ON purse.entry (((details ->> 'quantity')::integer))"
 hold_wallet
 line_up a "$(bare_order a 1)"
@@ -77,10 +92,15 @@ session_waits_on holder main PgSleep
 line_up a "$(bare_order a 1)"
 line_up b "$(bare_order b 1)"
 line_up c "$(bare_order c 1)"
+line_up d "$(bare_order d 1)"
 disk_fault main wal_stalls
 signal terminate holder
 await_waiter main WALWrite
-tap_is "with the disk stalled, the group has committed" "$(commits)" "a+b+c"
+tap_is "with the disk stalled, the group has committed" "$(commits)" "a+b+c+d"
+tap_is "its members show as blocked by their leader" \
+  "$(cluster_sql main "SELECT pg_blocking_pids($(session_pid c main))")" "{$(session_pid a main)}"
+signal terminate d
+tap_like "a terminate ends one, with an unknown outcome" "$(results d)" "^08007 "
 signal cancel b
 sleep 0.3 # time for a wrong answer
 tap_is "but nobody is told" "$(cat "$CLUSTER_ROOT"/{a,b,c}.out)" ""
@@ -89,20 +109,32 @@ tap_is "a member that is cancelled then still gets its receipt" "$(statuses a b 
 
 # message TYPE BODY: one message of the wire protocol. The body is for printf's %b, and under 250 bytes.
 message() { printf '%s\0\0\0%b%b' "$1" "\\0$(printf %o $(($(printf %b "$2" | wc -c) + 4)))" "$2"; }
+# send NAME RESULT_FORMAT END: line up an order on $socket, with these last bytes of Bind, and then of Sync.
+send() {
+  exec {socket}<>"/dev/tcp/127.0.0.1/$(cluster_port main)"
+  {
+    message '' "\\x00\\x03\\x00\\x00user\\x00postgres\\x00application_name\\x00$1\\x00\\x00"
+    message P "\\x00$(bare_order "$1" 1)\\x00\\x00\\x00"
+    message B "\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x01\\x00$2"
+    message E '\x00\x00\x00\x00\x01'
+    printf 'S%b' "$3"
+  } >"$CLUSTER_ROOT/messages"
+  cat "$CLUSTER_ROOT/messages" >&"$socket"
+  session_waits_on "$1" main Lock
+}
 hold_wallet
-exec {socket}<>"/dev/tcp/127.0.0.1/$(cluster_port main)"
-{
-  message '' '\x00\x03\x00\x00user\x00postgres\x00application_name\x00a\x00\x00'
-  message P "\\x00$(bare_order a 1)\\x00\\x00\\x00"
-  message B '\x00\x00\x00\x00\x00\x00\x00\x00'
-  message E '\x00\x00\x00\x00\x01'
-  printf S
-} >"$CLUSTER_ROOT/slow"
-cat "$CLUSTER_ROOT/slow" >&"$socket"
-session_waits_on a main Lock
+send a '\x00' ''
 line_up b "$(bare_order b 1)"
 release_wallet
 tap_is "a leader whose client stops in the middle of Sync holds nobody up" "$(statuses b): $(commits)" "ok: a+b"
+exec {socket}>&-
+
+hold_wallet
+line_up a "$(bare_order a 1)"
+send b '\x07' '\x00\x00\x00\x04X\x00\x00\x00\x04'
+release_wallet
+tap_is "a member that fails after it is served gets 08007, and no other error" \
+  "$(tr '\0' '\n' <&"$socket" | grep -aE '^C[0-9A-Z]{5}$'), $(statuses a): $(commits)" "C08007, ok: a+b"
 exec {socket}>&-
 
 add_synchronous_standby standby main

@@ -40,6 +40,16 @@ release_wallet
 results a b c d e >/dev/null
 tap_is "no group overtakes a call that queues by itself" "$(commits)" "a+b c d+e"
 
+hold_wallet
+line_up a "SELECT status::text, balance::varchar, replayed::text, 1 FROM $(order a 1);"
+line_up b "SELECT ($(order b 1)).status::text;"
+line_up c "SELECT status FROM place_order('$wallet'::text, 1, '$wallet-c', purse.body_hash(to_jsonb(random())));"
+line_up d "SELECT status FROM credit_wallet('$wallet'::text, 1, '$wallet-d', expires_at => purse.now() + '1 day');"
+line_up e "SELECT status FROM $(order e 1) WHERE (SELECT count(set_config('purse.lock_wait', '4min', true))) > 0;"
+release_wallet
+tap_is "casts to text, pg_purse's helpers and a condition that comes first keep a call in its group" \
+  "$(results a b c d e): $(commits)" "ok|99|false|1 ok ok ok ok: a+b+c+d+e"
+
 # stays_out WHAT SQL: the SQL has the call "b" where it says CALL. It must not join the group before it.
 stays_out() {
   hold_wallet
@@ -52,11 +62,14 @@ stays_out() {
 expected=a stays_out "if its transaction goes on" "BEGIN; SELECT CALL; ROLLBACK;"
 expected=a stays_out "if a statement follows in its query" 'SELECT CALL \; SELECT 1 / 0;'
 expected=a stays_out "if its statement computes a column" "SELECT 1 / (balance - 98) FROM CALL;"
+expected=a stays_out "if a cast can fail" "SELECT status::text::integer FROM CALL;"
+expected=a stays_out "if a subquery follows it" "SELECT status, (SELECT 1 / (random() * 0)) FROM CALL;"
 expected=a stays_out "if its statement filters" "SELECT * FROM CALL WHERE 1 / (balance - 98) = 0;"
 expected=a stays_out "if its statement calls more" "SELECT CALL, 1 / (random() * 0);"
 expected=a stays_out "in a function" "DO \$\$ DECLARE r record; BEGIN FOR r IN SELECT * FROM CALL LOOP RAISE 'no'; END LOOP; END \$\$;"
 expected=a stays_out "at REPEATABLE READ" "SET default_transaction_isolation = 'repeatable read'; SELECT CALL;"
 stays_out "if an argument calls a user's function" "SELECT CALL;" "order_ref => one()::text"
+stays_out "if its condition does" "SELECT * FROM CALL WHERE (SELECT one()) = 1;"
 stays_out "with large details" "SELECT CALL;" "details => to_jsonb(repeat('x', 5000))"
 stays_out "when told to" "SET purse.group_orders = off; SELECT CALL;"
 stays_out "without the late flush" "SET purse.flush_after_unlock = off; SELECT CALL;"

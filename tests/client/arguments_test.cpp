@@ -42,6 +42,30 @@ TEST_F(Arguments, a_cap_holds_during_its_call_and_no_longer) {
   }
 }
 
+TEST_F(Arguments, capped_calls_share_a_commit) {
+  if (!has_extension()) GTEST_SKIP() << "the SQL edition has no groups";
+  Blocker blocker(user);
+  const auto place = [&](const char* key) {
+    purse::detail::Connection("application_name=capped" + patient, false)
+        .run(purse::detail::place_order_call(order(1, key)),
+             purse::detail::cap_setting("purse.lock_wait", 5min));
+  };
+  auto first = std::async(std::launch::async, place, "first");
+  auto second = std::async(std::launch::async, place, "second");
+  wait_until([&] {
+    return db.number(
+               "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'capped' AND wait_event = "
+               "'advisory'") == 2;
+  });
+  blocker.release();
+  first.get();
+  second.get();
+  EXPECT_EQ(
+      db.number("SELECT count(DISTINCT xmin::text) FROM purse.entry WHERE kind = 'order' AND user_id = '" +
+                user + "'"),
+      1);
+}
+
 TEST_F(Arguments, they_are_not_in_the_text_that_the_server_shows) {
   pqxx::connection connection;
   pqxx::work work(connection);

@@ -11,7 +11,9 @@ namespace purse::pg {
 
 RowType::RowType(const Descriptor& table)
     : count_(table.columns().count),
-      description_(lookup_rowtype_tupdesc_copy(get_rel_type_id(find_relation(table.name())), -1)) {
+      description_(lookup_rowtype_tupdesc_copy(get_rel_type_id(find_relation(table.name())), -1)),
+      columns_(allocate_datums(description_->natts)),
+      null_columns_(static_cast<bool*>(palloc(description_->natts))) {
   for (std::size_t i = 0; i < count_; ++i) {
     const Column& column = table.columns().items[i];
     const int number = SPI_fnumber(description_, column.name);
@@ -26,11 +28,13 @@ RowType::RowType(const Descriptor& table)
 
 Row RowType::read(Datum row) {
   HeapTupleData tuple{};
-  tuple.t_data = DatumGetHeapTupleHeader(row);
+  tuple.t_data = reinterpret_cast<HeapTupleHeader>(PG_DETOAST_DATUM(row));
   tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
   if (HeapTupleHeaderGetTypeId(tuple.t_data) != description_->tdtypeid) elog(ERROR, "a row of another type");
+  heap_deform_tuple(&tuple, description_, columns_, null_columns_);
   for (std::size_t i = 0; i < count_; ++i) {
-    values_.at(i) = heap_getattr(&tuple, places_.at(i) + 1, description_, &nulls_.at(i));
+    values_.at(i) = columns_[places_.at(i)];
+    nulls_.at(i) = null_columns_[places_.at(i)];
   }
   return {values_.data(), nulls_.data()};
 }

@@ -19,6 +19,8 @@ class RowType {
  private:
   std::size_t count_;
   TupleDesc description_;
+  Datum* columns_;  // in the table's order
+  bool* null_columns_;
   std::array<int, kMostParameters> places_{};
   std::array<Datum, kMostParameters> values_{};
   std::array<bool, kMostParameters> nulls_{};

@@ -2,11 +2,22 @@
 // it is passed, and reads no table.
 #include "core/due.h"
 #include "core/rows_in_memory.h"
+#include "server/calendar.h"
 #include "storage/row_type.h"
 #include "storage/rows.h"
 
 namespace purse::pg {
 namespace {
+
+struct PassedRows final : RowsInMemory {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+  using RowsInMemory::RowsInMemory;
+
+  Time period_start(const Schedule& schedule, std::int64_t period) override {
+    Time start = 0;
+    throw_errors_of([&] { start = calendar_period_start(schedule, period); });
+    return start;
+  }
+};
 
 // Kept for as long as the query runs.
 struct RowTypes {
@@ -14,6 +25,8 @@ struct RowTypes {
   RowType free{LaterCreditTable::table};
   RowType grant{CreditRecordTable::table};
   RowType hold{OrderStateTable::table};
+  RowType debt{DebtTable::table};
+  RowType allowance{AllowanceTable::table};
   RowType entry{EntryTable::table};
 };
 
@@ -37,7 +50,7 @@ void for_each_row(FunctionCallInfo fcinfo, int position, RowType& type, const Vi
 }
 
 RowsInMemory& read_rows(FunctionCallInfo fcinfo, RowTypes& types, Memory& memory) {
-  auto& rows = make<RowsInMemory>(memory);
+  auto& rows = make<PassedRows>(memory);
   for_each_row(fcinfo, 1, types.free, [&](const Row& row) { rows.add(free_from(row)); });
   for_each_row(fcinfo, 2, types.grant, [&](const Row& row) { rows.add(grant_from(row)); });
   for_each_row(fcinfo, 3, types.hold, [&](const Row& row) {
@@ -45,6 +58,12 @@ RowsInMemory& read_rows(FunctionCallInfo fcinfo, RowTypes& types, Memory& memory
     read_order_state(row, hold);
     rows.add(hold);
   });
+  for_each_row(fcinfo, 4, types.debt, [&](const Row& row) {
+    auto& debt = make<Debt>(memory);
+    read_debt(row, debt);
+    rows.add(debt);
+  });
+  for_each_row(fcinfo, 5, types.allowance, [&](const Row& row) { rows.add(allowance_from(row)); });
   return rows;
 }
 
@@ -59,9 +78,15 @@ Datum changes_of(FunctionCallInfo fcinfo, RowTypes& types, const Wallet& wallet)
   for (const auto& [id, grant] : wallet.grants) {
     if (grant.changed) grants.push_back(types.grant.form(grant_values(wallet.key, grant).data()));
   }
+  auto& allowances = make<Vector<Datum>>(*wallet.memory);
+  for (const auto& [name, allowance] : wallet.allowances) {
+    if (allowance.changed)
+      allowances.push_back(types.allowance.form(allowance_values(wallet.key, allowance).data()));
+  }
 
-  std::array values{Int64GetDatum(wallet.balance), Int64GetDatum(wallet.held), types.entry.array(entries),
-                    types.free.array(moved), types.grant.array(grants)};
+  std::array values{Int64GetDatum(wallet.balance), Int64GetDatum(wallet.held),
+                    types.entry.array(entries),    types.free.array(moved),
+                    types.grant.array(grants),     types.allowance.array(allowances)};
   std::array<bool, values.size()> nulls{};
   TupleDesc result = nullptr;
   get_call_result_type(fcinfo, nullptr, &result);
@@ -71,7 +96,7 @@ Datum changes_of(FunctionCallInfo fcinfo, RowTypes& types, const Wallet& wallet)
 }  // namespace
 
 PURSE_FUNCTION(advance) {
-  constexpr int kUntil = 4;
+  constexpr int kUntil = 6;
   if (PG_ARGISNULL(0) || PG_ARGISNULL(kUntil) || TIMESTAMP_NOT_FINITE(PG_GETARG_TIMESTAMPTZ(kUntil))) {
     PG_RETURN_NULL();
   }

@@ -16,7 +16,6 @@ namespace {
 constexpr std::size_t kLargestDetails = std::size_t{64} * 1024;
 constexpr std::size_t kLargestBatchDetails = std::size_t{64} * 1024 * 1024;
 constexpr Amount kAll = 9223372036854770001;  // as in sql/extension/verbs.sql
-constexpr Duration kLongestDuration = 90 * USECS_PER_DAY;
 
 [[noreturn]] void refuse(const Argument& argument, int code, const char* rule, const char* hint = nullptr) {
   ereport(ERROR, errcode(code), errmsg("%s %s", argument.name, rule),
@@ -178,7 +177,7 @@ Duration read_duration(const Argument& argument, Duration if_null, Duration leas
   Duration duration = 0;
   if (__builtin_mul_overflow(days, USECS_PER_DAY, &duration) ||
       __builtin_add_overflow(duration, interval->time, &duration) || duration < least ||
-      duration > kLongestDuration) {
+      duration > kLongestHold) {
     refuse(argument, ERRCODE_INVALID_PARAMETER_VALUE,
            least > 0 ? "must be above zero and at most 90 days" : "must be from zero to 90 days");
   }

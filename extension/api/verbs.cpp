@@ -1,8 +1,8 @@
 // The SQL entry points of the verbs: arguments in, receipts out. sql/extension/verbs.sql has their
 // signatures.
-#include "api/arguments.h"
 #include "api/arrays.h"
 #include "api/receipts.h"
+#include "api/requests.h"
 #include "pipeline/execute.h"
 #include "server/sql.h"
 
@@ -11,24 +11,22 @@ namespace {
 
 constexpr ListKind kBatch{"batch", "Order", 10000, "Split the orders into batches of 10,000 or fewer."};
 constexpr ListKind kPayment{"payment", "Payee", 100, "Split the payment."};
-constexpr std::int64_t kLastPriority = 100;
 static_assert(kNever == DT_NOEND);
 constexpr Duration kDefaultTtl = 15 * USECS_PER_MINUTE;
 
-// Every verb takes the user first.
-Request begin_request(FunctionCallInfo fcinfo, Verb verb) {
-  require_writable(name(verb));
-  Request request;
-  request.verb = verb;
-  request.wallet.user_id = read_user_id(fcinfo, 0, "user_id");
+Request begin_order(FunctionCallInfo fcinfo, Verb verb) {
+  Request request = begin_request(fcinfo, verb);
+  request.amount = read_amount(argument(fcinfo, 1, "amount"), verb == Verb::hold_order ? 1 : 0);
+  request.idem_key = read_name(argument(fcinfo, 2, "idem_key"));
+  request.body_hash = read_name(argument(fcinfo, 3, "body_hash"));
   return request;
 }
 
-Request begin_order(FunctionCallInfo fcinfo, Verb verb) {
-  Request request = begin_request(fcinfo, verb);
-  request.amount = read_amount(argument(fcinfo, 1, "amount"), verb == Verb::place_order ? 0 : 1);
-  request.idem_key = read_name(argument(fcinfo, 2, "idem_key"));
-  request.body_hash = read_name(argument(fcinfo, 3, "body_hash"));
+Request read_order(FunctionCallInfo fcinfo, Verb verb) {
+  Request request = begin_order(fcinfo, verb);
+  request.wallet.asset = read_asset(argument(fcinfo, 4, "asset"));
+  request.details = read_details(argument(fcinfo, 5, "details"));
+  request.order_ref = read_optional_name(argument(fcinfo, 6, "order_ref"));
   return request;
 }
 
@@ -47,18 +45,6 @@ Request begin_credit(FunctionCallInfo fcinfo, Verb verb, int expiry_position) {
   request.details = read_details(argument(fcinfo, 4, "details"));
   if (!PG_ARGISNULL(expiry_position)) request.expires_at = PG_GETARG_TIMESTAMPTZ(expiry_position);
   return request;
-}
-
-Datum execute_one(FunctionCallInfo fcinfo, const Request& request) {
-  auto& requests = make<Vector<Request>>(lend_memory());
-  requests.push_back(request);
-  TupleDesc description = receipt_description(fcinfo);  // before others wait for us
-  return return_receipt(description, execute(fcinfo, requests, Batch::no).front());
-}
-
-[[noreturn]] void refuse(const char* message) {
-  ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s", message));
-  pg_unreachable();
 }
 
 Argument required(FunctionCallInfo fcinfo, int position, const char* name) {
@@ -107,13 +93,12 @@ const void* adjustment_details(const Argument& reason) {
 }  // namespace
 
 PURSE_FUNCTION(place_order) {
-  Request request = begin_order(fcinfo, Verb::place_order);
-  request.wallet.asset = read_asset(argument(fcinfo, 4, "asset"));
-  request.details = read_details(argument(fcinfo, 5, "details"));
-  request.order_ref = read_optional_name(argument(fcinfo, 6, "order_ref"));
+  Request request = read_order(fcinfo, Verb::place_order);
   request.expected_version = read_optional_integer(argument(fcinfo, 7, "expected_version"), 0);
   return execute_one(fcinfo, request);
 }
+
+PURSE_FUNCTION(bill_usage) { return execute_one(fcinfo, read_order(fcinfo, Verb::bill_usage)); }
 
 PURSE_FUNCTION(place_orders) {
   require_writable("place_orders");
@@ -150,8 +135,7 @@ PURSE_FUNCTION(credit_wallet) { return execute_one(fcinfo, begin_credit(fcinfo, 
 PURSE_FUNCTION(grant_credit) {
   Request request = begin_credit(fcinfo, Verb::grant_credit, 8);
   request.category = read_optional_name(argument(fcinfo, 5, "category"));
-  request.priority = PG_ARGISNULL(6) ? kDefaultPriority : PG_GETARG_INT32(6);
-  if (request.priority < 0 || request.priority > kLastPriority) refuse("priority must be from 0 to 100");
+  request.priority = read_priority(argument(fcinfo, 6, "priority"));
   if (!PG_ARGISNULL(7)) request.starts_at = PG_GETARG_TIMESTAMPTZ(7);
   return execute_one(fcinfo, request);
 }
@@ -162,6 +146,25 @@ PURSE_FUNCTION(revoke_credit) {
   request.amount = read_amount(argument(fcinfo, 2, "amount"));
   request.idem_key = read_name(argument(fcinfo, 3, "idem_key"));
   request.claw_back = !PG_ARGISNULL(4) && PG_GETARG_BOOL(4);
+  request.details = read_details(argument(fcinfo, 5, "details"));
+  return execute_one(fcinfo, request);
+}
+
+PURSE_FUNCTION(redate_credit) {
+  Request request = begin_request(fcinfo, Verb::redate_credit);
+  request.credit_id = read_integer(argument(fcinfo, 1, "credit_id"));
+  request.expires_at = DatumGetTimestampTz(required(fcinfo, 2, "expires_at").datum);
+  request.idem_key = read_name(argument(fcinfo, 3, "idem_key"));
+  request.details = read_details(argument(fcinfo, 4, "details"));
+  return execute_one(fcinfo, request);
+}
+
+PURSE_FUNCTION(redate_category) {
+  Request request = begin_request(fcinfo, Verb::redate_category);
+  request.category = read_name(argument(fcinfo, 1, "category"));
+  request.expires_at = DatumGetTimestampTz(required(fcinfo, 2, "expires_at").datum);
+  request.idem_key = read_name(argument(fcinfo, 3, "idem_key"));
+  request.wallet.asset = read_asset(argument(fcinfo, 4, "asset"));
   request.details = read_details(argument(fcinfo, 5, "details"));
   return execute_one(fcinfo, request);
 }
@@ -179,6 +182,14 @@ PURSE_FUNCTION(hold_order) {
   request.wallet.asset = read_asset(argument(fcinfo, 5, "asset"));
   request.details = read_details(argument(fcinfo, 6, "details"));
   request.order_ref = read_optional_name(argument(fcinfo, 7, "order_ref"));
+  return execute_one(fcinfo, request);
+}
+
+PURSE_FUNCTION(renew_hold) {
+  Request request = begin_on_order(fcinfo, Verb::renew_hold, 3);
+  request.amount = read_amount(argument(fcinfo, 2, "amount"));
+  request.ttl = read_duration(argument(fcinfo, 4, "ttl"), kDefaultTtl, 1);
+  request.details = read_details(argument(fcinfo, 5, "details"));
   return execute_one(fcinfo, request);
 }
 

@@ -74,7 +74,7 @@ void apply(Store& store, StoredWallet& wallet, const Change& change) {
   const WalletRow before = wallet.row;
   wallet.row.frozen = change.frozen.value_or(before.frozen);
   wallet.row.overdraft = change.overdraft.value_or(before.overdraft);
-  if (!wallet.row.has_room()) raise_refusal(Refusal::balance_overflow, "amount");
+  if (wallet.row.room() < 0) raise_refusal(Refusal::balance_overflow, "amount");
   if (!same_settings(wallet.row, before)) store.write_settings(wallet);
 }
 

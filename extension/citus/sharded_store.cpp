@@ -13,6 +13,9 @@ namespace {
 
 using Texts = Vector<std::string_view>;
 
+// From so many rows on, one statement for them all saves more than it takes to plan.
+constexpr std::size_t kWorthOneInsert = 8;
+
 Value pick(const Texts& texts, const Vector<std::size_t>& places) {
   Datum* picked = allocate_datums(places.size());
   std::transform(places.begin(), places.end(), picked,
@@ -29,7 +32,7 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
         missing_(memory),
         changed_(memory, WalletTable::table, "ON CONFLICT (user_id, asset) DO UPDATE SET {merge}") {}
 
-  std::size_t most_due() override { return 50; }
+  std::size_t most_due() override { return 300; }
   bool keys_are_per_user() override { return true; }
   bool is_remote(const WalletKey& key) override { return is_on_another_node(key.user_id); }
 
@@ -61,6 +64,19 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
     changed_.add(after.key.user_id, wallet_values(after).data());
   }
 
+  std::size_t write_by_key(TableStatement& statement, Write how, const Vector<Value>& rows) override {
+    const std::size_t columns = statement.table.columns().count;
+    if (how == Write::remove || rows.size() < kWorthOneInsert * columns)
+      return SqlStore::write_by_key(statement, how, rows);
+    const char* tail = how == Write::add ? "" : "ON CONFLICT ({key_names}) DO UPDATE SET {merge}";
+    auto& many = make<ManyRows>(memory_, statement.table, tail);
+    // They are all one wallet's.
+    const std::size_t user_id = &statement.table == &OrderStateTable::table ? OrderStateTable::user_id : 0;
+    for (std::size_t first = 0; first < rows.size(); first += columns)
+      many.add(text_view(rows[user_id].datum), &rows[first]);
+    return many.insert() ? rows.size() / columns : 0;
+  }
+
   void find_keys(const Vector<Request>& requests, SpentKeys& spent, Barrier& barrier) override {
     static TableStatement find{EntryTable::table,
                                "SELECT {columns} FROM purse.entry WHERE user_id = ANY ($1)"
@@ -86,7 +102,8 @@ class ShardedStore final : public SqlStore {  // NOLINT(cppcoreguidelines-virtua
   bool insert_entries(const Deque<Entry>& entries) override {
     require_own_id(entries.front().id);
     if (!in_one_transaction_) anyone_subscribed();  // a decline that has no wallet to lock
-    if (count_keys(entries) <= 1) return SqlStore::insert_entries(entries);
+    if (count_keys(entries) <= 1 && entries.size() < kWorthOneInsert)
+      return SqlStore::insert_entries(entries);
     auto& rows = make<ManyRows>(memory_, EntryTable::table, "ON CONFLICT (idem_key, user_id) DO NOTHING");
     for (const std::size_t i : claim_order(entries)) {
       rows.add(entries[i].wallet.user_id, entry_values(entries[i]).data());

@@ -2,6 +2,7 @@
 
 #include "core/due.h"
 #include "core/invariant.h"
+#include "core/limits.h"
 #include "core/points.h"
 
 namespace purse::core {
@@ -9,6 +10,11 @@ namespace {
 
 // A wallet that is behind gets further with each call, so there is no reason to stay away.
 constexpr std::int32_t kRetryWhenBehindMs = 10;
+
+auto retry_terms(const AllowanceTerms& terms) {
+  const Schedule& schedule = terms.schedule;
+  return std::tie(terms.name, schedule.every.months, schedule.every.days, schedule.time_zone, terms.rollover);
+}
 
 bool same_request(const Request& a, const SpentKey& spent) {
   const Request& b = spent.request;
@@ -18,6 +24,8 @@ bool same_request(const Request& a, const SpentKey& spent) {
          (!spent.knows_credit_id || a.credit_id == b.credit_id) && a.amount == b.amount &&
          a.body_hash == b.body_hash && a.order_ref == b.order_ref && a.to_user_id == b.to_user_id &&
          a.category == b.category && a.priority == b.priority && a.claw_back == b.claw_back &&
+         (a.allowance == nullptr ||
+          (b.allowance != nullptr && retry_terms(*a.allowance) == retry_terms(*b.allowance))) &&
          std::equal(a.payees.begin(), a.payees.end(), b.payees.begin(), b.payees.end());
 }
 
@@ -68,6 +76,9 @@ void Book::add(const WalletRow& locked) {
   const bool caught_up = catch_up(wallet, now_, kDueForEachWallet + due_left_);
   const std::size_t beyond_own = std::max(wallet.unbooked.size(), kDueForEachWallet) - kDueForEachWallet;
   due_left_ -= std::min(beyond_own, due_left_);
+  for (const auto& [id, hold] : wallet.orders) {
+    if (hold.state == OrderState::expired) count_use_of_order(*this, wallet, hold, {0, -hold.amount});
+  }
   if (caught_up) return;
   settle(wallet);
   add_busy(wallet.key, kRetryWhenBehindMs);
@@ -121,10 +132,9 @@ Entry& Book::post(Wallet& wallet, Kind kind, Amount delta) {
 }
 
 void Book::finish(Wallet& wallet, Entry& entry) {
-  settle(wallet);  // points that came back after their date
-  if (wallet.free_plain_points() < 0 && wallet.free.total() > 0) {
-    append(entry.repaid, wallet.free.draw(wallet.debt(*source_)));
-  }
+  settle(wallet);  // what was revoked or expired as it came back
+  repay(wallet, entry.repaid);
+  if (Total{wallet.held} - wallet.balance > kLargestAmount) throw Refused(Refusal::balance_overflow);
 }
 
 Receipt Book::accept(const Request& request, Wallet& wallet, Entry& entry, Amount moved) {

@@ -38,7 +38,7 @@ class Book {
   void settle(Wallet& wallet);
   // Settles the wallet, then books a movement on it.
   Entry& post(Wallet& wallet, Kind kind, Amount delta);
-  // Ends a verb's work on a wallet, where it has posted `entry`: free grants repay any debt.
+  // Ends a verb's work on a wallet, where it has posted `entry`: free points repay any debt.
   void finish(Wallet& wallet, Entry& entry);
   // The same for the request's own wallet. `entry` spends the key.
   Receipt accept(const Request& request, Wallet& wallet, Entry& entry, Amount moved);

@@ -1,8 +1,29 @@
-// Points that come from outside the books, and taking them back.
+// Points that come from outside the books, and their dates.
 #include "core/points.h"
 #include "core/rules.h"
 
 namespace purse::core {
+namespace {
+
+Receipt redate(Book& book, const Request& request, Wallet& wallet, const Vector<Grant*>& grants) {
+  const Time date = std::max(request.expires_at, book.now());
+  Amount moved = 0;
+  for (Grant* grant : grants) {
+    const bool would_not_start = grant->starts_at > book.now() && grant->starts_at >= date;
+    if (grant->expires_at <= book.now() || would_not_start) continue;
+    const Amount free = wallet.free.take(grant->place(), kLargestAmount).amount;
+    grant->expires_at = date;
+    grant->changed = true;
+    if (free > 0) wallet.free.add_new(grant->place(), free);
+    moved = plus(moved, free + grant->pending);
+  }
+  Entry& entry = book.post(wallet, Kind::redating, 0);
+  entry.expires_at = date;
+  expire_by(wallet, book.now());
+  return book.accept(request, wallet, entry, moved);
+}
+
+}  // namespace
 
 Receipt credit_wallet(Book& book, const Request& request, Wallet& wallet) {
   if (request.expires_at != kNever) return grant_credit(book, request, wallet);
@@ -24,7 +45,7 @@ Receipt grant_credit(Book& book, const Request& request, Wallet& wallet) {
   terms.category = request.category;
   terms.starts_at = std::max(request.starts_at, book.now());
   terms.amount = amount;
-  Grant& grant = new_grant(wallet, terms);
+  Grant& grant = wallet.new_grant(terms);
   if (later) {
     grant.pending = amount;
     wallet.add_pending(amount, grant.starts_at);
@@ -35,39 +56,35 @@ Receipt grant_credit(Book& book, const Request& request, Wallet& wallet) {
   return book.accept(request, wallet, entry, amount);
 }
 
-Receipt revoke_credit(Book& book, const Request& request, Wallet& wallet) {
-  Grant& grant = wallet.keep(book.source().grant_of_credit(wallet.key, *request.credit_id));
-  const Amount wanted =
-      std::min(*request.amount, std::max<Amount>(grant.amount - grant.expired - grant.revoked, 0));
-
-  const Amount pending = std::min(wanted, grant.pending);
-  grant.pending -= pending;
-  wallet.pending -= pending;
-  const Amount free = !grant.is_plain ? wallet.free.take(grant.place(), wanted - pending).amount
-                                      : std::clamp<Amount>(wallet.free_plain_points(), 0, wanted);
-  const Amount clawed = request.claw_back ? wanted - pending - free : 0;
-
-  Entry& entry = book.post(wallet, Kind::revocation, -(free + clawed));
-  if (!grant.is_plain) {
-    if (free > 0) entry.shares.push_back(grant.place().share(free));
-    grant.clawed += clawed;
+Vector<Grant*> grants_of_credit(Book& book, Wallet& wallet, Id credit_id) {
+  Vector<Grant> stored(*wallet.memory);
+  book.source().load_grants_of_credit(wallet.key, credit_id, stored);
+  for (const Grant& grant : stored) wallet.keep(grant);
+  Vector<Grant*> grants(*wallet.memory);
+  for (auto next = wallet.grants.lower_bound(GrantId{credit_id, 0});
+       next != wallet.grants.end() && next->first.id == credit_id; ++next) {
+    grants.push_back(&next->second);
   }
-  const Amount taken = pending + free + clawed;
-  grant.revoked += taken;
-  grant.changed = true;
-  return book.accept(request, wallet, entry, taken);
+  std::reverse(grants.begin(), grants.end());
+  return grants;
 }
 
-Receipt adjust_wallet(Book& book, const Request& request, Wallet& wallet) {
-  const Amount delta = *request.amount;
-  if (!wallet.can_pay(-delta)) return book.decline(request, Status::insufficient_funds);
+Receipt redate_credit(Book& book, const Request& request, Wallet& wallet) {
+  const Vector<Grant*> grants = grants_of_credit(book, wallet, *request.credit_id);
+  if (grants.empty() || is_plain_credit(grants)) return book.decline(request, Status::unknown_credit);
 
-  Vector<Free> named(*wallet.memory);
-  if (request.credit_id) named = wallet.free.of_entry(book.source(), *request.credit_id);
-  Shares shares = delta < 0 ? draw_plain_first(wallet, -delta, &named) : Shares(*wallet.memory);
-  Entry& entry = book.post(wallet, Kind::adjustment, delta);
-  entry.shares = std::move(shares);
-  return book.accept(request, wallet, entry, delta);
+  return redate(book, request, wallet, grants);
+}
+
+Receipt redate_category(Book& book, const Request& request, Wallet& wallet) {
+  Vector<Grant> stored(*wallet.memory);
+  book.source().load_category(wallet.key, request.category, book.now(), stored);
+  for (const Grant& grant : stored) wallet.keep(grant);
+  Vector<Grant*> grants(*wallet.memory);
+  for (auto& [id, grant] : wallet.grants) {
+    if (grant.category == request.category) grants.push_back(&grant);
+  }
+  return redate(book, request, wallet, grants);
 }
 
 }  // namespace purse::core

@@ -1,5 +1,7 @@
 #include "core/due.h"
 
+#include "core/allowances.h"
+#include "core/older_debt.h"
 #include "core/points.h"
 
 namespace purse::core {
@@ -48,14 +50,6 @@ class Upcoming {
   bool is_last_page_ = false;
 };
 
-void expire(Wallet& wallet, const Free& due, Time at) {
-  const Share lost = wallet.free.take(due.place, due.amount);
-  wallet.count_expired(lost);
-  Entry& entry = wallet.move(Kind::expiry, -lost.amount, at);
-  entry.source_id = lost.grant.id;
-  entry.shares.push_back(lost);
-}
-
 void start(Wallet& wallet, Grant& grant) {
   const Amount amount = std::exchange(grant.pending, 0);
   grant.changed = true;
@@ -71,38 +65,53 @@ void lapse(Wallet& wallet, Order&& loaded) {
   release_hold(wallet, hold, OrderState::expired, wallet.move(Kind::hold_expiry, 0, *hold.expires_at));
 }
 
+// When the next thing happens to the wallet, or else some time after `now`.
+Time next_moment(Wallet& wallet, Time now) {
+  const Time next = std::min({wallet.next_start, wallet.next_period, wallet.next_hold_expiry});
+  const std::optional<Free> expiring = wallet.free.due_by(std::min(next, now));
+  return expiring ? expiring->place.expires_at : next;
+}
+
 }  // namespace
 
 bool catch_up(Wallet& wallet, Time now, std::size_t most) {
+  adopt_older_debt(wallet);
   if (!wallet.has_anything_due(now)) return true;
   Upcoming<Grant> starts(wallet, &Source::load_pending, wallet.next_start, now);
   Upcoming<Order> holds(wallet, &Source::load_holds, wallet.next_hold_expiry, now);
-  for (;;) {
-    // Within one moment: expiries, then starts, then lapses.
-    const Time next = std::min(wallet.next_start, wallet.next_hold_expiry);
-    const std::optional<Free> lost = wallet.free.due_by(std::min(next, now));
-    if (!lost && next > now) return true;
-    if (wallet.unbooked.size() >= most) return false;
-    if (lost) {
-      expire(wallet, *lost, lost->place.expires_at);
-    } else if (next == wallet.next_start) {
+  if (wallet.next_period <= now) load_allowances(wallet);
+
+  // Within one moment: expiries, then starts and periods, then lapses, and at the end one repayment.
+  for (Time moment = next_moment(wallet, now); moment <= now;) {
+    if (wallet.unbooked.size() >= most && !wallet.can_repay()) return false;
+    if (const std::optional<Free> due = wallet.free.due_by(moment)) {
+      expire(wallet, *due, moment);
+    } else if (moment == wallet.next_start) {
       start(wallet, wallet.keep(starts.take()));
+    } else if (moment == wallet.next_period) {
+      start_next_period(wallet);
     } else {
       lapse(wallet, holds.take());
     }
+    const Time next = next_moment(wallet, now);
+    if (next > moment && wallet.can_repay() && !wallet.unbooked.empty()) {
+      repay(wallet, wallet.unbooked.back().repaid);
+      moment = next_moment(wallet, now);  // what was to expire may be used up
+    } else {
+      moment = next;
+    }
   }
-}
-
-void expire_on_arrival(Wallet& wallet, Time now) {
-  while (const std::optional<Free> lost = wallet.free.due_by(now)) expire(wallet, *lost, now);
+  // The older debt has taken all that was to expire. Only an entry can book that.
+  if (!wallet.repaid_earlier.empty() && wallet.stored_free.next_expiry <= now) {
+    wallet.move(Kind::expiry, 0, wallet.stored_free.next_expiry);
+  }
+  return true;
 }
 
 void release_hold(Wallet& wallet, Order& order, OrderState state, Entry& entry) {
   entry.order_id = order.id;
-  wallet.end_hold(order, state);
   wallet.free_ref(order);
-  entry.repaid = give_back(wallet, order, 0, order.amount).as_plain;
-  expire_on_arrival(wallet, entry.created_at);  // last, as it may move an unbooked `entry`
+  release_points(wallet, order, wallet.end_hold(order, state), entry);
 }
 
 }  // namespace purse::core

@@ -1,5 +1,5 @@
-// What time does to a wallet: points expire, pending points start, and holds lapse. The verbs book it, and
-// the views ask for it through purse.advance.
+// What time does to a wallet: points expire, pending points and periods start, and holds lapse. The verbs
+// book it, and the views ask for it through purse.advance.
 #pragma once
 
 #include "core/wallet.h"
@@ -7,11 +7,8 @@
 namespace purse::core {
 
 // Applies what is due by `now`, in the order in which it happened. The entries stay unbooked. Stops and
-// returns false if more is due once there are `most` of them.
+// returns false if more is due once there are about `most` of them.
 bool catch_up(Wallet& wallet, Time now, std::size_t most);
-
-// Expires the points that have just come back after their date.
-void expire_on_arrival(Wallet& wallet, Time now);
 
 // Ends a hold with nothing captured, as `voided` or `expired`. `entry` says so.
 void release_hold(Wallet& wallet, Order& order, OrderState state, Entry& entry);

@@ -102,13 +102,13 @@ void FreePoints::add_new(const Place& place, Amount amount) {
 void FreePoints::put_back(const Place& place, Amount amount) {
   ensure(amount > 0, "no grant is below zero");
   require_loaded(place);
-  total_ = plus(total_, amount);
-  free_[place] += amount;
+  total_ += amount;
+  free_[place] = plus(free_[place], amount);
   by_expiry_.insert(place);
   if (next_expiry_) next_expiry_ = std::min(*next_expiry_, place.expires_at);
 }
 
-FreeSummary FreePoints::summarize() { return {total_, first(), next_expiry()}; }
+FreeSummary FreePoints::summarize() { return {static_cast<Amount>(total_), first(), next_expiry()}; }
 
 Vector<Free> FreePoints::changes() const {
   Map<Place, Amount> change = free_;

@@ -10,7 +10,7 @@ class FreePoints {
  public:
   FreePoints(Memory& memory, Source& source, const WalletRow& wallet);
 
-  Amount total() const { return total_; }
+  Total total() const { return total_; }
   // The next to be spent.
   std::optional<Free> first();
   // The next to expire, if that is by `time`.
@@ -57,8 +57,8 @@ class FreePoints {
   Source* source_;
   WalletKey wallet_;
   std::optional<Free> stored_first_;
-  Amount total_;
-  Amount not_loaded_;
+  Total total_;  // within a moment, before debt is repaid, it may not fit in an amount
+  Total not_loaded_;
   std::optional<Time> next_expiry_;  // unset from when its grant is used up until someone asks
   Map<Place, Amount> free_;
   Set<Place, ByExpiry> by_expiry_;  // the keys of free_

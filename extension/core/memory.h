@@ -42,7 +42,7 @@ template <typename T>
 using Deque = std::deque<T, Allocator<T>>;
 template <typename Key, typename Value, typename Less = std::less<>>
 using Map = std::map<Key, Value, Less, Allocator<std::pair<const Key, Value>>>;
-template <typename Key, typename Less>
+template <typename Key, typename Less = std::less<>>
 using Set = std::set<Key, Less, Allocator<Key>>;
 
 // A list that someone else owns.

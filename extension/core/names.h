@@ -25,6 +25,7 @@ enum class Status : std::uint8_t {
   busy,
   batch_aborted,
   unknown_credit,
+  over_limit,
 };
 
 // What a call that ends in a status does to its idem_key.
@@ -68,6 +69,8 @@ inline constexpr std::array kStatuses{
               "Another order of the all-or-nothing batch failed."},
     StatusRow{Status::unknown_credit, "unknown_credit", "PU014", KeyIs::spent, false,
               "The user has no such credit."},
+    StatusRow{Status::over_limit, "over_limit", "PU015", KeyIs::spent, true,
+              "The amount would exceed one of the wallet's limits."},
 };
 // clang-format on
 
@@ -85,6 +88,11 @@ enum class Verb : std::uint8_t {
   finish_order,
   pay_order,
   refund_payment,
+  renew_hold,
+  bill_usage,
+  redate_credit,
+  redate_category,
+  set_allowance,
   // These spend no key under their own name, and appear only in the statistics.
   place_orders,
   lock_wallet,
@@ -117,6 +125,11 @@ inline constexpr std::array kVerbs{
     VerbRow{Verb::finish_order, "finish_order", Finds::by_order, IdOf::order},
     VerbRow{Verb::pay_order, "pay_order", Finds::by_asset, IdOf::order},
     VerbRow{Verb::refund_payment, "refund_payment", Finds::by_order, IdOf::entry},
+    VerbRow{Verb::renew_hold, "renew_hold", Finds::by_order, IdOf::order},
+    VerbRow{Verb::bill_usage, "bill_usage", Finds::by_asset, IdOf::order},
+    VerbRow{Verb::redate_credit, "redate_credit", Finds::by_credit, IdOf::entry},
+    VerbRow{Verb::redate_category, "redate_category", Finds::by_asset, IdOf::entry},
+    VerbRow{Verb::set_allowance, "set_allowance", Finds::by_asset_or_opens, IdOf::entry},
     VerbRow{Verb::place_orders, "place_orders", Finds::by_asset, IdOf::order},
     VerbRow{Verb::lock_wallet, "lock_wallet", Finds::by_asset, IdOf::entry},
     VerbRow{Verb::acquire_lease, "acquire_lease", Finds::by_asset, IdOf::entry},
@@ -144,6 +157,9 @@ enum class Kind : std::uint8_t {
   revocation,
   payment,
   payment_refund,
+  hold_renewal,
+  redating,
+  allowance,
 };
 using KindRow = NameRow<Kind>;
 inline constexpr std::array kKinds{
@@ -162,6 +178,9 @@ inline constexpr std::array kKinds{
     KindRow{Kind::revocation, "revocation"},
     KindRow{Kind::payment, "payment"},
     KindRow{Kind::payment_refund, "payment_refund"},
+    KindRow{Kind::hold_renewal, "hold_renewal"},
+    KindRow{Kind::redating, "redating"},
+    KindRow{Kind::allowance, "allowance"},
 };
 
 enum class OrderState : std::uint8_t { paid, held, voided, expired };
@@ -173,6 +192,15 @@ inline constexpr std::array kOrderStates{
     OrderStateRow{OrderState::expired, "expired"},
 };
 
+// Of a debt.
+enum class Owner : std::uint8_t { order, claw_back, none };
+using OwnerRow = NameRow<Owner>;
+inline constexpr std::array kOwners{
+    OwnerRow{Owner::order, "order"},
+    OwnerRow{Owner::claw_back, "claw_back"},
+    OwnerRow{Owner::none, "none"},
+};
+
 template <typename Row, std::size_t N>
 constexpr bool in_enum_order(const std::array<Row, N>& rows) {
   for (std::size_t i = 0; i < N; ++i) {
@@ -181,7 +209,7 @@ constexpr bool in_enum_order(const std::array<Row, N>& rows) {
   return true;
 }
 static_assert(in_enum_order(kStatuses) && in_enum_order(kVerbs) && in_enum_order(kKinds) &&
-              in_enum_order(kOrderStates));
+              in_enum_order(kOrderStates) && in_enum_order(kOwners));
 
 // Each throws for a member that has no row.
 inline const StatusRow& about(Status status) { return kStatuses.at(static_cast<std::size_t>(status)); }
@@ -189,6 +217,7 @@ inline const VerbRow& about(Verb verb) { return kVerbs.at(static_cast<std::size_
 inline const char* name(Status status) { return about(status).name; }
 inline const char* name(Verb verb) { return about(verb).name; }
 inline const char* name(Kind kind) { return kKinds.at(static_cast<std::size_t>(kind)).name; }
+inline const char* name(Owner owner) { return kOwners.at(static_cast<std::size_t>(owner)).name; }
 inline const char* name(OrderState state) { return kOrderStates.at(static_cast<std::size_t>(state)).name; }
 
 template <typename Row, std::size_t N>

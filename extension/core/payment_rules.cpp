@@ -1,4 +1,5 @@
 // Points that move between users.
+#include "core/limits.h"
 #include "core/points.h"
 #include "core/rules.h"
 
@@ -29,7 +30,7 @@ void pass_terms(Wallet& sender, const Shares& sent, Wallet& recipient, Entry& in
     terms.starts_at = in.created_at;
     terms.by_transfer = true;
     Grant*& grant = by_terms[{terms.priority, terms.expires_at, terms.category}];
-    if (grant == nullptr) grant = grants.emplace_back(&new_grant(recipient, terms));
+    if (grant == nullptr) grant = grants.emplace_back(&recipient.new_grant(terms));
     grant->amount += share.amount;
   }
   for (const Grant* grant : grants) {
@@ -67,12 +68,14 @@ Receipt transfer_funds(Book& book, const Request& request, Wallet& sender) {
   const Amount amount = *request.amount;
   Wallet* recipient = book.wallet(request.wallet_of(request.to_user_id));
   if (recipient == nullptr) return book.decline(request, Status::unknown_recipient);
-  if (sender.frozen) return book.decline(request, Status::wallet_frozen);
-  if (!sender.can_pay(amount)) return book.decline(request, Status::insufficient_funds);
+  if (const auto status = why_not_spend(book, sender, request.details, amount))
+    return book.decline(request, *status);
 
   Entry& out = book.post(sender, Kind::transfer_out, -amount);
   out.counterparty = request.to_user_id;
   out.shares = sender.free.draw(amount);
+  sender.owe_the_rest(Owner::none, out);
+  count_use(book, sender, request.details, {amount, 0});
   Entry& in = post_counterpart(book, *recipient, Kind::transfer_in, amount, out);
   in.details = request.details;
   pass_terms(sender, out.shares, *recipient, in);
@@ -110,9 +113,10 @@ Receipt refund_payment(Book& book, const Request& request, Wallet& payer, Order&
   order.returned.resize(order.payees.count);
   for (const Payee& payee : request.payees) {
     Wallet& wallet = wallet_of(payee);
-    Shares shares = draw_plain_first(wallet, payee.amount);
+    Shares shares = draw_plain_first(wallet, payee.amount, wallet.free_plain_points());
     Entry& entry = post_counterpart(book, wallet, Kind::payment_refund, -payee.amount, refund);
     entry.shares = std::move(shares);
+    wallet.owe_the_rest(Owner::none, entry);
     book.finish(wallet, entry);
     order.returned[place_of(order, payee.user_id)] += payee.amount;
   }

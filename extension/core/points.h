@@ -1,31 +1,27 @@
-// Which points move when an order is undone or a wallet is corrected. None of these changes the balance.
-//
-// Picture an order's points in a row, in the order of their drawing. A capture keeps the front of the row and
-// a refund returns its back, so neither needs more than the order's amounts to know which points move.
+// Where points go when they come back, and how they repay debt. The verbs and time share these rules.
 #pragma once
 
 #include "core/wallet.h"
 
 namespace purse::core {
 
-// The grants' share of the points from `from` up to `to` of the order's row.
-Shares slice(const Order& order, Amount from, Amount to);
+// These two end in further entries for what is revoked or expires on arrival. So call them last: `entry` may
+// have moved, if it was unbooked.
+//
+// Returns `amount` of a paid order, from its back: its debt first. `entry` has raised the balance.
+void refund_points(Wallet& wallet, const Order& order, Amount amount, Entry& entry);
+// Frees points that the hold no longer has.
+void release_points(Wallet& wallet, const Order& hold, const Shares& released, Entry& entry);
 
-struct Returned {
-  Shares to_grants;
-  Shares as_plain;  // they undo a claw-back
-};
+// Expires the free points whose date is that time or earlier.
+void expire_by(Wallet& wallet, Time time);
+void expire(Wallet& wallet, const Free& due, Time at);
 
-// Returns those points. The caller then expires the ones that are past their date.
-Returned give_back(Wallet& wallet, const Order& order, Amount from, Amount to);
+// Free points cover debt, in spending order. Adds the grants' share to `repaid`.
+void repay(Wallet& wallet, Shares& repaid);
 
-// Takes `amount` from the named points, then from free plain points, then from grants in spending order. Call
-// it before the balance is lowered.
-Shares draw_plain_first(Wallet& wallet, Amount amount, const Vector<Free>* named = nullptr);
-
-// Numbers a new grant and keeps it. Its points are the caller's to add.
-Grant& new_grant(Wallet& wallet, Grant terms);
-
-void append(Shares& shares, const Shares& more);
+// Takes `amount` from free plain points, and then from grants in spending order. Call it before the balance
+// is lowered, with the plain points that the wallet had before any grant was taken.
+Shares draw_plain_first(Wallet& wallet, Amount amount, Total plain_points);
 
 }  // namespace purse::core

@@ -1,6 +1,7 @@
 // What a caller asks for and what it is told. Text is borrowed, and empty where SQL has NULL.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <limits>
@@ -22,6 +23,9 @@ using Duration = std::int64_t;  // microseconds
 
 inline constexpr Duration kMillisecond = 1000;
 inline constexpr Duration kSecond = 1000 * kMillisecond;
+inline constexpr Duration kDay = 86400 * kSecond;
+inline constexpr Duration kLongestHold = 90 * kDay;
+inline constexpr Amount kLargestAmount = std::numeric_limits<Amount>::max();
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
 inline constexpr Time kLongAgo = std::numeric_limits<Time>::min();
 
@@ -56,6 +60,30 @@ inline bool operator==(const Payee& a, const Payee& b) {
   return a.user_id == b.user_id && a.amount == b.amount;
 }
 
+// The length of a period or window. Just one of the three is above 0.
+struct Every {
+  std::int32_t months = 0;
+  std::int32_t days = 0;
+  Duration elapsed = 0;
+};
+
+inline constexpr std::int32_t kCenturyInMonths = 1200;
+inline constexpr std::int32_t kCenturyInDays = 36525;
+
+struct Schedule {
+  Time anchor = kLongAgo;  // in a request, kLongAgo asks for the default
+  Every every;
+  std::string_view time_zone;
+};
+
+// Those that only an allowance has.
+struct AllowanceTerms {
+  std::string_view name;
+  Schedule schedule;
+  Amount rollover = 0;
+  Time ends_at = kNever;
+};
+
 struct Request {
   Verb verb = Verb::place_order;
   WalletKey wallet;  // unless the verb takes an asset, that of its order or credit, or empty if there is none
@@ -70,6 +98,7 @@ struct Request {
   std::optional<std::int64_t> priority;
   Span<Payee> payees;
   bool claw_back = false;
+  const AllowanceTerms* allowance = nullptr;  // its anchor and end may differ in a retry
 
   // The rest does not tell one request from another.
   bool key_is_per_user = false;
@@ -105,13 +134,20 @@ struct Receipt {
   std::optional<std::int32_t> retry_after_ms;
 };
 
+inline constexpr std::size_t kMostAllowances = 100;
+
 // A bad argument that shows only once the wallet is loaded. It is an error, not a decline.
-enum class Refusal : std::uint8_t { balance_overflow, past_expiry, start_after_expiry };
+enum class Refusal : std::uint8_t { balance_overflow, past_expiry, start_after_expiry, too_many_allowances };
 
 struct Refused : std::exception {
   explicit Refused(Refusal refusal) : why(refusal) {}
   Refusal why;
 };
+
+// As much of `limit` as there is, and 0 if that is negative.
+inline Amount at_most(Amount limit, Total there) {
+  return static_cast<Amount>(there < 0 ? 0 : there < limit ? there : limit);
+}
 
 // Throws Refused if the sum, or its negative, does not fit.
 inline Amount plus(Amount a, Amount b) {

@@ -13,7 +13,14 @@ void page(const SortedRows& sorted, const Key& after, int limit, Vector<Row>& ro
 }  // namespace
 
 RowsInMemory::RowsInMemory(Memory& memory)
-    : for_spending_(memory), by_expiry_(memory), grants_(memory), pending_(memory), holds_(memory) {}
+    : for_spending_(memory),
+      by_expiry_(memory),
+      grants_(memory),
+      pending_(memory),
+      holds_(memory),
+      owed_(memory),
+      by_owner_(memory),
+      allowances_(memory) {}
 
 void RowsInMemory::add(const Free& free) {
   for_spending_.emplace(free.place, free);
@@ -28,6 +35,13 @@ void RowsInMemory::add(const Grant& grant) {
 void RowsInMemory::add(const Order& order) {
   if (order.state == OrderState::held && order.expires_at) holds_.emplace(moment_of(order), order);
 }
+
+void RowsInMemory::add(const Debt& debt) {
+  if (debt.owed > 0) owed_.emplace(debt.age(), debt);
+  by_owner_.emplace(std::tuple(debt.owner, debt.owner_id, debt.version), debt);
+}
+
+void RowsInMemory::add(const Allowance& allowance) { allowances_.push_back(allowance); }
 
 void RowsInMemory::load_holds(const WalletKey& /*wallet*/, Moment after, int limit, Vector<Order>& holds) {
   page(holds_, after, limit, holds);
@@ -51,6 +65,23 @@ std::optional<Grant> RowsInMemory::load_grant(const WalletKey& /*wallet*/, const
 
 void RowsInMemory::load_pending(const WalletKey& /*wallet*/, Moment after, int limit, Vector<Grant>& grants) {
   page(pending_, after, limit, grants);
+}
+
+void RowsInMemory::load_owed(const WalletKey& /*wallet*/, Age after, int limit, Vector<Debt>& debts) {
+  page(owed_, after, limit, debts);
+}
+
+void RowsInMemory::load_debts_of(const WalletKey& /*wallet*/, Owner owner, const GrantId& owner_id,
+                                 std::int64_t after_version, Vector<Debt>& debts) {
+  auto next = by_owner_.upper_bound(std::tuple(owner, owner_id, after_version));
+  for (; next != by_owner_.end() && next->second.owner == owner && next->second.owner_id == owner_id;
+       ++next) {
+    debts.push_back(next->second);
+  }
+}
+
+void RowsInMemory::load_allowances(const WalletKey& /*wallet*/, Vector<Allowance>& allowances) {
+  allowances = allowances_;
 }
 
 }  // namespace purse::core

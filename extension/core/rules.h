@@ -8,22 +8,40 @@ namespace purse::core {
 
 // order_rules.cpp
 Receipt place_order(Book& book, const Request& request, Wallet& wallet);
-Receipt hold_order(Book& book, const Request& request, Wallet& wallet);
+Receipt bill_usage(Book& book, const Request& request, Wallet& wallet);
 Receipt refund_order(Book& book, const Request& request, Wallet& wallet, Order& order);
-Receipt capture_order(Book& book, const Request& request, Wallet& wallet, Order& order);
-Receipt finish_order(Book& book, const Request& request, Wallet& wallet, Order& order);
-Receipt void_order(Book& book, const Request& request, Wallet& wallet, Order& order);
 
-// The steps that payments share with orders.
+// The steps that holds, payments and transfers share with orders.
+std::optional<Status> why_not_spend(Book& book, Wallet& wallet, const void* details, Amount amount);
 std::optional<Status> why_not_order(Book& book, const Request& request, Wallet& wallet);
 Entry& post_order(Book& book, const Request& request, Wallet& wallet, Kind kind);
 Entry& post_refund(Book& book, Wallet& wallet, Order& order, Kind kind, Amount amount);
 
+// hold_rules.cpp
+Receipt hold_order(Book& book, const Request& request, Wallet& wallet);
+Receipt renew_hold(Book& book, const Request& request, Wallet& wallet, Order& hold);
+Receipt capture_order(Book& book, const Request& request, Wallet& wallet, Order& order);
+Receipt finish_order(Book& book, const Request& request, Wallet& wallet, Order& order);
+Receipt void_order(Book& book, const Request& request, Wallet& wallet, Order& order);
+
 // credit_rules.cpp
 Receipt credit_wallet(Book& book, const Request& request, Wallet& wallet);
 Receipt grant_credit(Book& book, const Request& request, Wallet& wallet);
+Receipt redate_credit(Book& book, const Request& request, Wallet& wallet);
+Receipt redate_category(Book& book, const Request& request, Wallet& wallet);
+
+// The grants that a credit_id names, the newest first. A plain credit has one, and a transfer may have none.
+Vector<Grant*> grants_of_credit(Book& book, Wallet& wallet, Id credit_id);
+inline bool is_plain_credit(const Vector<Grant*>& grants) {
+  return !grants.empty() && grants.front()->is_plain;
+}
+
+// revocation_rules.cpp
 Receipt revoke_credit(Book& book, const Request& request, Wallet& wallet);
 Receipt adjust_wallet(Book& book, const Request& request, Wallet& wallet);
+
+// allowance_rules.cpp
+Receipt set_allowance(Book& book, const Request& request, Wallet& wallet);
 
 // payment_rules.cpp
 Receipt transfer_funds(Book& book, const Request& request, Wallet& sender);

@@ -5,14 +5,15 @@
 // throwing.
 #pragma once
 
+#include "core/calendar.h"
 #include "core/stored.h"
 
 namespace purse::core {
 
-// The entry that a credit_id names.
-struct Origin {
-  std::string_view asset;
-  bool by_transfer = false;
+// Of the entry that placed an order.
+struct Placement {
+  Time created_at = 0;
+  const void* details = nullptr;
 };
 
 // A place in a list that is sorted by time and id.
@@ -23,7 +24,7 @@ inline Moment moment_of(const Grant& grant) { return {grant.starts_at, grant.id.
 enum class Sorted : std::uint8_t { for_spending, by_expiry };
 
 // What time asks for; see due.h.
-class Source {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
+class Source : public Calendar {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
  public:
   // Up to `limit` open holds, in the order in which they lapse.
   virtual void load_holds(const WalletKey& wallet, Moment after, int limit, Vector<Order>& holds) = 0;
@@ -35,6 +36,12 @@ class Source {  // NOLINT(cppcoreguidelines-virtual-class-destructor)
   virtual std::optional<Grant> load_grant(const WalletKey& wallet, const GrantId& id) = 0;
   // Up to `limit` grants with pending points, in the order in which they start.
   virtual void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Grant>& grants) = 0;
+  // Up to `limit` debts that are not covered, the oldest first.
+  virtual void load_owed(const WalletKey& wallet, Age after, int limit, Vector<Debt>& debts) = 0;
+  virtual void load_debts_of(const WalletKey& wallet, Owner owner, const GrantId& owner_id,
+                             std::int64_t after_version, Vector<Debt>& debts) = 0;
+  // Ended or not. For time alone, those that are due are enough.
+  virtual void load_allowances(const WalletKey& wallet, Vector<Allowance>& allowances) = 0;
 };
 
 // What the verbs ask for besides.
@@ -46,15 +53,24 @@ class VerbSource : public Source {  // NOLINT(cppcoreguidelines-virtual-class-de
   // False if the wallet has no such order.
   virtual bool load_order(const WalletKey& wallet, Id id, Order& order) = 0;
   virtual std::optional<Id> order_with_ref(const WalletKey& wallet, std::string_view ref) = 0;
-  // The grants' points in all open holds.
-  virtual Amount held_grant_points(const WalletKey& wallet) = 0;
+  virtual Placement placement_of(const WalletKey& wallet, Id order_id) = 0;
 
-  // Nothing unless the id is from the user's credit_wallet or grant_credit, or is a transfer_in of theirs.
-  virtual std::optional<Origin> origin_of(std::string_view user_id, Id credit_id) = 0;
-  // Of a credit that has an origin, and no transfer for it. Worked out from the journal if it has no row.
-  virtual Grant grant_of_credit(const WalletKey& wallet, Id credit_id) = 0;
+  // Empty unless the id is from the user's credit_wallet, grant_credit or set_allowance, or is a transfer_in.
+  virtual std::string_view asset_of_credit(std::string_view user_id, Id credit_id) = 0;
+  // A credit_wallet or grant_credit always gives one, worked out from the journal if it has no row.
+  virtual void load_grants_of_credit(const WalletKey& wallet, Id credit_id, Vector<Grant>& grants) = 0;
+  // Those that expire after that time.
+  virtual void load_category(const WalletKey& wallet, std::string_view category, Time after,
+                             Vector<Grant>& grants) = 0;
   // As load_free, but those that one entry brought.
   virtual void load_free_of_entry(const WalletKey& wallet, Id id, Vector<Free>& free) = 0;
+
+  // The sum of that allowance's grants that started then or later, up to the largest amount.
+  virtual Amount granted_since(const WalletKey& wallet, std::string_view name, Time since) = 0;
+
+  // Adds each top-level key and its value, if a limit could name them.
+  virtual void read_tags(const void* details, Vector<Tag>& tags) = 0;
+  virtual void load_limits(const WalletKey& wallet, const Tag& tag, Vector<Limit>& limits) = 0;
 };
 
 // How many rows of a sorted list to ask for: few at first, as most calls need one.

@@ -1,42 +1,12 @@
-// What the books keep: wallets, grants, orders and entries, as plain data.
+// What the books keep: wallets, grants, orders, debts, allowances, limits and entries, as plain data.
 #pragma once
 
 #include <algorithm>
 #include <tuple>
 
-#include "core/request.h"
+#include "core/shares.h"
 
 namespace purse::core {
-
-// Names a grant within its wallet.
-struct GrantId {
-  Id id = 0;                // the entry that brought it
-  std::int64_t serial = 0;  // counts the wallet's grants, as ids do not rise on Citus; 0 if 0.1.0 made it
-};
-
-inline bool operator<(const GrantId& a, const GrantId& b) {
-  return std::tie(a.id, a.serial) < std::tie(b.id, b.serial);
-}
-
-// Some points of one grant, as entries and orders list them. With an id of 0, plain points.
-struct Share {
-  GrantId grant;
-  Amount amount = 0;
-  Time listed_expiry = kNever;  // only of a grant of 0.1.0, which may have no row to say when it expires
-
-  bool is_plain() const { return grant.id == 0; }
-  Share with(Amount other) const { return {grant, other, listed_expiry}; }
-};
-
-// What an amount has beyond their sum is plain.
-using Shares = Vector<Share>;
-
-// The grants' points among them.
-inline Amount granted(const Shares& shares) {
-  Amount sum = 0;
-  for (const Share& share : shares) sum = plus(sum, share.is_plain() ? 0 : share.amount);
-  return sum;
-}
 
 // Where a grant's free points stand in the spending order. It follows from the grant's terms.
 struct Place {
@@ -67,19 +37,31 @@ struct Free {
 // A grant's terms and totals: one row of purse.credit_record.
 struct Grant {
   Place place() const { return {priority, expires_at, id}; }
+  // Its revocations stop at what it was given, less what has expired.
+  Amount revocable() const { return at_most(amount, Total{amount} - expired - revoked); }
+  // Counts up to `most` as revoked, and returns how much.
+  Amount revoke(Amount most) {
+    const Amount taken = std::min(most, revocable());
+    revoked += taken;
+    changed |= taken > 0;
+    return taken;
+  }
 
   GrantId id;
   bool is_plain = false;  // a plain credit gets a row too, to count its revocations
   bool by_transfer = false;
   std::string_view category;
+  std::string_view allowance;
   std::int64_t priority = kDefaultPriority;
   Time starts_at = 0;
   Time expires_at = kNever;
   Amount amount = 0;
   Amount pending = 0;
   Amount revoked = 0;
-  Amount clawed = 0;  // revoked from plain points, and not yet undone by points that came back
+  Amount clawed = 0;  // revoked from other points, and not yet undone by points that came back
   Amount expired = 0;
+  Amount waiting = 0;  // to be revoked when holds older than waiting_version release it
+  std::int64_t waiting_version = 0;
   bool has_row = false;
   bool changed = false;
 };
@@ -90,15 +72,67 @@ struct Order {
   Amount left() const { return amount - refunded; }
 
   Id id = 0;
+  std::int64_t version = 0;  // of its entry; may be 0 if that is older than 0.3.0
   OrderState state = OrderState::paid;
   Amount amount = 0;
   Amount refunded = 0;
-  std::optional<Time> expires_at;
+  Amount undrawn = 0;              // of an open hold: what rests on the overdraft
+  std::optional<Time> expires_at;  // of a hold
+  std::optional<Time> paid_at;     // of a hold
   std::string_view ref;
-  Shares drawn;             // in the order of drawing
+  Shares drawn;             // in the order of drawing. Plain points follow them, and then its debt.
   Span<Payee> payees;       // of a payment
   Vector<Amount> returned;  // by each payee; empty before the first refund
   bool has_row = false;     // in purse.order_state
+  bool changed = false;
+};
+
+// The version of a debt's entry, then its owner's serial.
+using Age = std::pair<std::int64_t, std::int64_t>;
+
+// What a call could not draw from free points: one row of purse.debt.
+struct Debt {
+  explicit Debt(Memory& memory) : covered(memory) {}
+
+  Age age() const { return {version, owner_id.serial}; }
+  bool is_gone() const { return owed == 0 && covered.empty(); }
+
+  Owner owner = Owner::none;
+  GrantId owner_id;  // an order's id, or the grant that was clawed back; 0 for a plain credit, and for none
+  std::int64_t version = 0;
+  Amount owed = 0;
+  Shares covered;  // in order, and plain points too. Not kept without an owner, as nothing could return them.
+  bool has_row = false;
+  bool changed = false;
+};
+
+// One row of purse.allowance.
+struct Allowance {
+  AllowanceTerms terms;
+  Id credit_id = 0;
+  Amount amount = 0;
+  std::string_view category;
+  std::int64_t priority = kDefaultPriority;
+  std::int64_t period = 0;       // the next
+  Time renews_at = kNever;       // when that starts
+  Time period_start = kLongAgo;  // of the last that it granted or topped up
+  Time running_until = kLongAgo;
+  bool has_row = false;
+  bool changed = false;
+};
+
+// A key of a call's details, and its value. Every call has the empty one.
+using Tag = std::pair<std::string_view, std::string_view>;
+
+// One row of purse.spending_limit.
+struct Limit {
+  std::string_view name;
+  Amount amount = 0;
+  Schedule schedule;
+  Time window_start = 0;
+  Time window_end = 0;
+  Amount spent = 0;
+  Amount held = 0;
   bool changed = false;
 };
 
@@ -111,7 +145,7 @@ struct Entry {
   WalletKey wallet;
   std::optional<Id> order_id;
 
-  std::optional<Kind> kind;  // set for a movement, which the fields down to `repaid` describe
+  std::optional<Kind> kind;  // set for a movement, which the fields down to `expires_at` describe
   std::int64_t version = 0;
   std::int64_t position = 0;
   Amount delta = 0;
@@ -119,8 +153,11 @@ struct Entry {
   std::optional<Id> source_id;
   std::string_view counterparty;
   const void* details = nullptr;
-  Shares shares;  // the grants' share of the delta, or of what a hold sets aside
-  Shares repaid;  // grants' points that became plain
+  Shares shares;                   // the grants' share of the delta, or of what a hold sets aside
+  Shares repaid;                   // grants' points that became plain; negative for the other way
+  std::optional<Amount> revoked;   // by an adjustment or a waiting revocation
+  std::optional<Amount> growth;    // of a renewed hold
+  std::optional<Time> expires_at;  // that a redating or a renewal set
 
   const Request* request = nullptr;  // set if it spends this request's key
   Receipt receipt;
@@ -138,24 +175,27 @@ struct WalletRow {
   WalletKey key;
   Amount balance = 0;
   Amount held = 0;
+  Amount undrawn = 0;  // the part of held that rests on the overdraft
   Amount pending = 0;
+  std::optional<Amount> stored_debt;  // unset until it first has a debt
   std::int64_t version = 0;
+  std::int64_t last_claw_back = 0;  // the version of the newest claw-back of a plain credit
   std::int64_t last_position = 0;
   std::int64_t last_serial = 0;
   Time next_hold_expiry = kNever;  // no hold lapses before this
   Time next_start = kNever;        // no pending grant starts before this
+  Time next_period = kNever;
   FreeSummary stored_free;
+  std::int64_t limit_count = 0;
   Amount overdraft = 0;
   bool frozen = false;
 
   Amount available() const { return balance - held + overdraft; }
   bool can_pay(Amount amount) const { return amount <= 0 || amount <= available(); }
-  bool has_room() const {
-    Amount sum = 0;
-    return !__builtin_add_overflow(balance, pending, &sum) && !__builtin_add_overflow(sum, overdraft, &sum);
-  }
+  // How much more it can take. Never below 0 once a call has ended.
+  Total room() const { return Total{kLargestAmount} - balance - pending - overdraft; }
   bool has_anything_due(Time now) const {
-    return std::min({next_hold_expiry, next_start, stored_free.next_expiry}) <= now;
+    return std::min({next_hold_expiry, next_start, next_period, stored_free.next_expiry}) <= now;
   }
 };
 

@@ -9,31 +9,35 @@ namespace purse::core {
 namespace {
 
 bool knows_credit(Book& book, const Request& request) {
-  const std::optional<Origin> origin = book.source().origin_of(request.wallet.user_id, *request.credit_id);
-  if (!origin || origin->asset != request.wallet.asset) return false;
-  return !origin->by_transfer || request.verb == Verb::adjust_wallet;
+  const std::string_view asset = book.source().asset_of_credit(request.wallet.user_id, *request.credit_id);
+  return !asset.empty() && asset == request.wallet.asset;
 }
 
 // There is no default, so the compiler names a verb that is left out.
 Receipt dispatch(Book& book, const Request& request, Wallet& wallet, Order* order) {
   // clang-format off
   switch (request.verb) {
-    case Verb::place_order:    return place_order(book, request, wallet);
-    case Verb::hold_order:     return hold_order(book, request, wallet);
-    case Verb::refund_order:   return refund_order(book, request, wallet, *order);
-    case Verb::capture_order:  return capture_order(book, request, wallet, *order);
-    case Verb::finish_order:   return finish_order(book, request, wallet, *order);
-    case Verb::void_order:     return void_order(book, request, wallet, *order);
-    case Verb::credit_wallet:  return credit_wallet(book, request, wallet);
-    case Verb::grant_credit:   return grant_credit(book, request, wallet);
-    case Verb::revoke_credit:  return revoke_credit(book, request, wallet);
-    case Verb::adjust_wallet:  return adjust_wallet(book, request, wallet);
-    case Verb::transfer_funds: return transfer_funds(book, request, wallet);
-    case Verb::pay_order:      return pay_order(book, request, wallet);
-    case Verb::refund_payment: return refund_payment(book, request, wallet, *order);
+    case Verb::place_order:     return place_order(book, request, wallet);
+    case Verb::bill_usage:      return bill_usage(book, request, wallet);
+    case Verb::refund_order:    return refund_order(book, request, wallet, *order);
+    case Verb::hold_order:      return hold_order(book, request, wallet);
+    case Verb::renew_hold:      return renew_hold(book, request, wallet, *order);
+    case Verb::capture_order:   return capture_order(book, request, wallet, *order);
+    case Verb::finish_order:    return finish_order(book, request, wallet, *order);
+    case Verb::void_order:      return void_order(book, request, wallet, *order);
+    case Verb::credit_wallet:   return credit_wallet(book, request, wallet);
+    case Verb::grant_credit:    return grant_credit(book, request, wallet);
+    case Verb::redate_credit:   return redate_credit(book, request, wallet);
+    case Verb::redate_category: return redate_category(book, request, wallet);
+    case Verb::revoke_credit:   return revoke_credit(book, request, wallet);
+    case Verb::adjust_wallet:   return adjust_wallet(book, request, wallet);
+    case Verb::set_allowance:   return set_allowance(book, request, wallet);
+    case Verb::transfer_funds:  return transfer_funds(book, request, wallet);
+    case Verb::pay_order:       return pay_order(book, request, wallet);
+    case Verb::refund_payment:  return refund_payment(book, request, wallet, *order);
     case Verb::place_orders:
     case Verb::lock_wallet:
-    case Verb::acquire_lease:  break;
+    case Verb::acquire_lease:   break;
   }
   // clang-format on
   throw std::logic_error("the verb has no rule");

@@ -9,36 +9,37 @@ Wallet::Wallet(Memory& lent, Source& from, const WalletRow& row)
       memory(&lent),
       source(&from),
       free(lent, from, row),
+      debts(lent, from, row),
       orders(lent),
       refs(lent),
       grants(lent),
       expired(lent),
-      unbooked(lent) {
-  if (held == 0) stored_held_grants_ = 0;
-}
-
-Amount Wallet::debt(VerbSource& from) {
-  if (free_plain_points() >= 0) return 0;
-  if (!stored_held_grants_) stored_held_grants_ = from.held_grant_points(key);
-  const Amount held_plain_points = held - (*stored_held_grants_ + held_grants_change_);
-  return std::max<Amount>(-(free_plain_points() + held_plain_points), 0);
-}
+      allowances(lent),
+      limits(lent),
+      unbooked(lent),
+      repaid_earlier(lent) {}
 
 Entry& Wallet::move(Kind kind, Amount delta, Time at) {
   balance = plus(balance, delta);
-  if (!has_room()) throw Refused(Refusal::balance_overflow);
+  if (room() < 0) throw Refused(Refusal::balance_overflow);
   Entry& entry = unbooked.emplace_back(*memory);
   entry.created_at = at;
   entry.wallet = key;
   entry.kind = kind;
   entry.delta = delta;
   entry.balance = balance;
+  entry.repaid.swap(repaid_earlier);
   return entry;
+}
+
+void Wallet::owe_the_rest(Owner owner, const Entry& entry) {
+  const GrantId owner_id{owner == Owner::order ? *entry.order_id : 0, 0};
+  if (const Amount owed = lacking(); owed > 0) debts.add(owner, owner_id, entry.version, owed);
 }
 
 void Wallet::add_pending(Amount amount, Time starts_at) {
   pending = plus(pending, amount);
-  if (!has_room()) throw Refused(Refusal::balance_overflow);
+  if (room() < 0) throw Refused(Refusal::balance_overflow);
   next_start = std::min(next_start, starts_at);
 }
 
@@ -49,21 +50,61 @@ Order* Wallet::order(VerbSource& from, Id id) {
   return &orders.emplace(id, std::move(loaded)).first->second;
 }
 
-void Wallet::begin_hold(const Order& order) {
-  Order& hold = orders.emplace(order.id, order).first->second;
-  hold.state = OrderState::held;
-  hold.changed = true;
-  held = plus(held, hold.amount);
-  held_grants_change_ += granted(hold.drawn);
-  next_hold_expiry = std::min(next_hold_expiry, *hold.expires_at);
+Vector<Order*> Wallet::open_holds() {
+  Vector<Order> stored(*memory);
+  if (held > 0) source->load_holds(key, {kLongAgo, 0}, std::numeric_limits<int>::max(), stored);
+  for (Order& hold : stored) orders.try_emplace(hold.id, std::move(hold));
+  Vector<Order*> open(*memory);
+  Total sum = 0;
+  for (auto& [id, order] : orders) {
+    if (order.state == OrderState::held) sum += open.emplace_back(&order)->amount;
+  }
+  ensure(sum == held, "held equals the open holds");
+  std::sort(open.begin(), open.end(), [](Order* a, Order* b) { return moment_of(*a) < moment_of(*b); });
+  return open;
 }
 
-void Wallet::end_hold(Order& order, OrderState state) {
-  order.state = state;
-  order.changed = true;
-  held -= order.amount;
+Shares Wallet::grow_hold(Order& hold, Amount amount) {
+  Shares drawn = free.draw(amount);
+  if (!drawn.empty()) hold.drawn = slice(hold.drawn, 0, hold.amount - hold.undrawn);  // with its plain points
+  for (const Share& share : drawn) extend(hold.drawn, share);
+  held_grants_change_ += granted(drawn);
+  held = plus(held, amount);
+  hold.amount += amount;
+  const Amount on_overdraft = lacking();
+  undrawn += on_overdraft;
+  hold.undrawn += on_overdraft;
+  return drawn;
+}
+
+Shares Wallet::shrink_hold(Order& hold, Amount amount) {
+  const Amount had = hold.amount - hold.undrawn;
+  const Amount on_overdraft = std::min(amount, hold.undrawn);
+  undrawn -= on_overdraft;
+  hold.undrawn -= on_overdraft;
+  held -= amount;
+  hold.amount -= amount;
   ensure(held >= 0, "held equals the open holds");
-  held_grants_change_ -= granted(order.drawn);
+  Shares released = slice(hold.drawn, hold.amount - hold.undrawn, had);
+  held_grants_change_ -= granted(released);
+  hold.drawn = slice(hold.drawn, 0, hold.amount - hold.undrawn);
+  if (!hold.drawn.empty() && hold.drawn.back().is_plain()) hold.drawn.pop_back();
+  return released;
+}
+
+Shares Wallet::end_hold(Order& hold, OrderState state) {
+  const Amount amount = hold.amount;
+  Shares points = shrink_hold(hold, amount);
+  hold.amount = amount;  // which its row goes on showing
+  hold.state = state;
+  hold.changed = true;
+  return points;
+}
+
+void Wallet::lapse_at(Order& hold, Time time) {
+  hold.expires_at = time;
+  hold.changed = true;
+  next_hold_expiry = std::min(next_hold_expiry, time);
 }
 
 std::optional<Id> Wallet::order_with(VerbSource& from, std::string_view ref) {
@@ -105,14 +146,23 @@ Grant& Wallet::keep(const Grant& grant) {
   return kept;
 }
 
+Grant& Wallet::new_grant(Grant terms) {
+  terms.id.serial = ++last_serial;
+  terms.changed = true;
+  return keep(terms);
+}
+
 void Wallet::count_expired(const Share& lost) {
   expired[lost.grant] += lost.amount;
   if (const auto known = grants.find(lost.grant); known != grants.end()) keep(known->second);
 }
 
 void Wallet::close() {
-  ensure(listed == Total{free.total()} - stored_free.total + held_grants_change_, "shares sum to the delta");
+  ensure(listed == free.total() - stored_free.total + held_grants_change_, "shares sum to the delta");
+  ensure(free_plain_points() >= 0, "the balance covers the free and held points");
+  ensure(held == 0 || next_hold_expiry != kNever, "held equals the open holds");
   stored_free = free.summarize();
+  stored_debt = debts.summarize();
   if (held == 0) next_hold_expiry = kNever;
   if (pending == 0) next_start = kNever;
 }

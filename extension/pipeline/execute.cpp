@@ -3,6 +3,7 @@
 #include "core/verbs.h"
 #include "internals/durability.h"
 #include "internals/wait.h"
+#include "pipeline/backlog.h"
 #include "pipeline/grouping.h"
 #include "pipeline/guarded_source.h"
 #include "pipeline/locks.h"
@@ -88,14 +89,37 @@ class Pipeline {
     now_ = store_->now();
     // Only there can a key be spent, grow old and be pruned during one wait, which the claim would not catch.
     if (store_->is_sandbox()) look_up_keys();
+    book_ = &new_book();
+  }
+
+  // False if the book has all that is due, or a wallet could not be locked. Otherwise this pipeline is done
+  // with, and the wallets stay locked for another.
+  bool book_backlogs() {
+    auto& behind = make<Vector<WalletKey>>(memory_);
+    Duration waited = 0;
+    for (const auto& [key, target] : targets_) {
+      if (booked(key) == Booked::busy) return false;
+      if (booked(key) == Booked::some) behind.push_back(key);
+      waited = std::max(waited, target.lock.wait_time);
+    }
+    if (behind.empty()) return false;
+    // Booking alone never makes a call stale.
+    if (auto& expected = requests_.front().expected_version; expected && own_.front()->is_held()) {
+      if (*expected != own_.front()->lock.stored.row.version) return false;
+      expected.reset();
+    }
+    store_->close();
+    end_own_writes();
+    const TimestampTz deadline = booking_deadline(waited);
+    for (const WalletKey& key : behind) book_backlog(key, deadline);
+    return true;
   }
 
   // A key can be committed at any moment after it was looked up. The claim catches that for a request that
   // spends its key; for any other outcome we look once more. Either way, all is then decided again.
   void decide_and_claim() {
     bool looked_again = false;
-    for (;;) {
-      book_ = &new_book();
+    for (;; book_ = &new_book()) {
       if (requests_.empty()) settle_all();
       const auto refusal = decide(*book_, requests_, batch_ == Batch::all_or_nothing, receipts_);
       if ((refusal || leaves_a_key_free()) && !std::exchange(looked_again, true) && look_up_keys()) continue;
@@ -163,7 +187,7 @@ class Pipeline {
     const std::string_view user_id = request.wallet.user_id;
     if (about(request.verb).finds == Finds::by_order)
       return store_->asset_of_order(user_id, *request.order_id);
-    return store_->origin_of(user_id, *request.credit_id).value_or(Origin{}).asset;
+    return store_->asset_of_credit(user_id, *request.credit_id);
   }
 
   Book& new_book() {
@@ -218,8 +242,14 @@ Pipeline& begin(Vector<Request>& requests, Batch batch) {
   return pipeline;
 }
 
+Pipeline& prepare(Vector<Request>& requests, Batch batch) {
+  Pipeline& pipeline = begin(requests, batch);
+  pipeline.look_up_keys();
+  pipeline.find_wallets();
+  return pipeline;
+}
+
 void place(Pipeline& pipeline) {
-  pipeline.lock();
   pipeline.decide_and_claim();
   pipeline.write();
 }
@@ -240,17 +270,23 @@ const Vector<Receipt>& place_group(Vector<Request>& requests) {
 }  // namespace
 
 const Vector<Receipt>& execute(FunctionCallInfo fcinfo, Vector<Request>& requests, Batch batch) {
-  Pipeline& pipeline = begin(requests, batch);
-  pipeline.look_up_keys();
-  pipeline.find_wallets();
-  if (batch != Batch::no || !pipeline.join_group(fcinfo, place_group)) place(pipeline);
-  pipeline.count();
-  return pipeline.receipts();
+  Pipeline* pipeline = &prepare(requests, batch);
+  if (batch != Batch::no || !pipeline->join_group(fcinfo, place_group)) {
+    pipeline->lock();
+    if (pipeline->book_backlogs()) {
+      pipeline = &prepare(requests, batch);
+      pipeline->lock();
+    }
+    place(*pipeline);
+  }
+  pipeline->count();
+  return pipeline->receipts();
 }
 
 Booked book_due(const WalletKey& wallet) {
   Pipeline& pipeline = begin(make<Vector<Request>>(lend_memory()), Batch::no);
   pipeline.add_wallet(wallet);
+  pipeline.lock();
   place(pipeline);
   return pipeline.booked(wallet);
 }
@@ -262,6 +298,10 @@ void raise_refusal(Refusal refusal, const char* amount_argument) {
     case Refusal::start_after_expiry:
       ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
               errmsg("starts_at must be finite, and before expires_at"));
+    case Refusal::too_many_allowances:
+      ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+              errmsg("a wallet can have at most %zu allowances that have not ended", kMostAllowances),
+              errhint("End one by setting its amount to 0."));
     case Refusal::balance_overflow:
       ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
               errmsg("%s would overflow the balance", amount_argument),

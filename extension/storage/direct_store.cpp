@@ -99,12 +99,12 @@ class DirectStore final : public SqlStore {
   // whose update commits during the scan. So a miss is checked in SQL.
   Result select_entry(std::string_view user_id, Id id) override {
     const auto found =
-        select_directly(EntryTable::table, std::array{int_value(id), text_value(user_id)}.data());
+        select_directly(EntryTable::table, span_of(std::array{int_value(id), text_value(user_id)}));
     return found && found->count > 0 ? *found : SqlStore::select_entry(user_id, id);
   }
 
   Result select_by_key(TableStatement& select, Span<Value> key) override {
-    const auto found = select_directly(select.table, key.items);
+    const auto found = select_directly(select.table, key);
     return found ? *found : SqlStore::select_by_key(select, key);
   }
 
@@ -125,7 +125,7 @@ class DirectStore final : public SqlStore {
     if (grants == nullptr) return SqlStore::write_expired(wallet);
     for (const auto& [id, amount] : wallet.expired) {
       const std::array key{text_value(wallet.key.user_id), int_value(id.id), int_value(id.serial)};
-      const Result stored = grants->select(key.data());
+      const Result stored = grants->select(span_of(key));
       if (stored.count == 0) continue;
       Grant grant = grant_from(stored.row(0));
       grant.expired += amount;
@@ -216,7 +216,7 @@ class DirectStore final : public SqlStore {
  private:
   static constexpr std::size_t kFirst = 0;
 
-  std::optional<Result> select_directly(const Descriptor& from, const Value* key) {
+  std::optional<Result> select_directly(const Descriptor& from, Span<Value> key) {
     SideTable* table = SideTable::open(catalog_, from, AccessShareLock);
     if (table == nullptr) return std::nullopt;
     const Result result = table->select(key);

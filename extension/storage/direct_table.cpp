@@ -45,7 +45,8 @@ void DirectTable::close() {
   table_close(relation_, NoLock);
 }
 
-bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const {
+bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot,
+                       const Step* each) const {
   std::array<ScanKeyData, 5> keys;
   int count = 0;
   for (const Value& value : values) {
@@ -61,6 +62,9 @@ bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, Tu
 #endif
   index_rescan(scan, keys.data(), count, nullptr, 0);
   const bool found = index_getnext_slot(scan, ForwardScanDirection, slot);
+  for (bool more = found && each != nullptr; more;
+       more = index_getnext_slot(scan, ForwardScanDirection, slot))
+    (*each)();
   index_endscan(scan);
   return found;
 }

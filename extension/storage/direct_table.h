@@ -21,7 +21,9 @@ class DirectTable {
   Relation relation() const { return relation_; }
 
   // Stores in `slot` the visible row whose first columns in the index equal `values`: text, or 64 bits.
-  bool find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const;
+  // With `each`, goes on to every such row, and runs it while that row is in the slot.
+  bool find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot,
+            const Step* each = nullptr) const;
 
   // Clears dead versions off that page, as an index look-up does, so that the next one fits there.
   void prune_page(ItemPointerData place) const;

@@ -1,12 +1,9 @@
 #include "storage/rows.h"
 
+#include "server/calendar.h"
+
 namespace purse::pg {
 namespace {
-
-// A column that holds its usual value is NULL, which takes no room, and is what the rows of 0.1.0 have.
-std::optional<std::int64_t> unless(std::int64_t value, std::int64_t usual) {
-  return value == usual ? std::nullopt : std::optional(value);
-}
 
 // One field of each item as an array; NULL if there is no item.
 template <typename Items, typename Field>
@@ -26,7 +23,7 @@ Datum expiry_of(const Share& share) { return TimestampTzGetDatum(share.listed_ex
 Datum amount_of(const Share& share) { return Int64GetDatum(share.amount); }
 Datum serial_of(const Share& share) { return Int64GetDatum(share.grant.serial); }
 
-// purse.entry and purse.order_state list shares in columns of the same names.
+// Entries, orders and debts list shares in columns of the same names.
 template <typename T>
 void set_shares(typename T::Values& values, const Shares& shares) {
   values[T::credit_ids] = array_of(INT8ARRAYOID, shares, id_of);
@@ -82,20 +79,18 @@ void set_key(EntryTable::Values& values, const Request& request, const Receipt& 
                                      [](const Payee& payee) { return text_value(payee.user_id).datum; });
   values[T::purse_parts] =
       array_of(INT8ARRAYOID, request.payees, [](const Payee& payee) { return Int64GetDatum(payee.amount); });
+  if (const AllowanceTerms* terms = request.allowance) {
+    values[T::purse_allowance] = text_value(terms->name);
+    values[T::purse_every] = interval_value(terms->schedule.every);
+    values[T::purse_time_zone] = text_value(terms->schedule.time_zone);
+    values[T::purse_rollover] = int_value(terms->rollover);
+  }
   values[T::status] = text_value(name(receipt.status));
   values[T::receipt_amount] = int_value(receipt.amount);
   if (!receipt.figures) return;
   values[T::receipt_balance] = int_value(receipt.figures->balance);
   values[T::receipt_available] = int_value(receipt.figures->available);
   values[T::receipt_version] = int_value(receipt.figures->version);
-}
-
-template <typename T>
-typename T::Values row_of_wallet(const WalletKey& wallet) {
-  typename T::Values values = blank_row<T>();
-  values[T::user_id] = text_value(wallet.user_id);
-  values[T::asset] = text_value(wallet.asset);
-  return values;
 }
 
 }  // namespace
@@ -114,6 +109,11 @@ WalletTable::Values wallet_values(const WalletRow& wallet) {
   values[T::purse_pending] = int_value(unless(wallet.pending, 0));
   values[T::purse_next_start] = time_value(unless(wallet.next_start, kNever));
   values[T::purse_grants] = int_value(unless(wallet.last_serial, 0));
+  values[T::purse_debt] = int_value(wallet.stored_debt);
+  values[T::purse_undrawn] = int_value(unless(wallet.undrawn, 0));
+  values[T::purse_last_claw_back] = int_value(unless(wallet.last_claw_back, 0));
+  values[T::purse_next_period] = time_value(unless(wallet.next_period, kNever));
+  values[T::purse_limits] = int_value(unless(wallet.limit_count, 0));
   values[T::expiring] = int_value(wallet.stored_free.total);
   if (const std::optional<Free>& first = wallet.stored_free.first) {
     values[T::credit_id] = int_value(first->place.grant.id);
@@ -141,6 +141,11 @@ WalletRow wallet_from(const Row& row, const WalletKey& key) {
   wallet.pending = row.integer(T::purse_pending);
   wallet.next_start = row.optional(T::purse_next_start).value_or(kNever);
   wallet.last_serial = row.integer(T::purse_grants);
+  wallet.stored_debt = row.optional(T::purse_debt);
+  wallet.undrawn = row.integer(T::purse_undrawn);
+  wallet.last_claw_back = row.integer(T::purse_last_claw_back);
+  wallet.next_period = row.optional(T::purse_next_period).value_or(kNever);
+  wallet.limit_count = row.integer(T::purse_limits);
   wallet.stored_free.total = row.integer(T::expiring);
   if (const auto expires_at = row.optional(T::credit_expires_at)) {
     const Place first{row.optional(T::purse_credit_priority).value_or(kDefaultPriority),
@@ -166,6 +171,9 @@ EntryTable::Values entry_values(const Entry& entry) {
     values[T::version] = int_value(entry.version);
     values[T::delta] = int_value(entry.delta);
     values[T::balance] = int_value(entry.balance);
+    values[T::purse_revoked] = int_value(entry.revoked);
+    values[T::purse_growth] = int_value(entry.growth);
+    values[T::purse_expires_at] = time_value(entry.expires_at);
   }
   if (!entry.shares.empty()) set_shares<T>(values, entry.shares);
   if (!entry.repaid.empty()) {
@@ -199,6 +207,11 @@ SpentKey spent_key_from(const Row& entry) {
   spent.request.priority = entry.optional(T::purse_priority);
   spent.request.payees = payees_from(entry);
   spent.request.claw_back = entry.boolean(T::purse_claw_back);
+  if (!entry.nulls[T::purse_every]) {
+    const Schedule schedule{kLongAgo, every_of(entry.values[T::purse_every]), entry.text(T::purse_time_zone)};
+    spent.request.allowance = &make<AllowanceTerms>(
+        AllowanceTerms{entry.text(T::purse_allowance), schedule, entry.integer(T::purse_rollover)});
+  }
   spent.knows_credit_id = entry.boolean(T::purse_since_0_2);
   spent.receipt.status = *status;
   spent.receipt.id = receipt_id(*verb, *status, entry.integer(T::id), entry.optional(T::order_id));
@@ -213,6 +226,7 @@ SpentKey spent_key_from(const Row& entry) {
 void read_placed_order(const Row& entry, Order& order) {
   using T = EntryTable;
   order.id = entry.integer(T::id);
+  order.version = entry.integer(T::version);
   order.amount = entry.integer(T::asked);
   order.ref = entry.text(T::order_ref);
   order.payees = payees_from(entry);
@@ -228,6 +242,9 @@ OrderStateTable::Values order_state_values(const WalletKey& wallet, const Order&
   values[T::refunded] = int_value(order.refunded);
   values[T::expires_at] = time_value(order.expires_at);
   values[T::order_ref] = text_value(order.ref);
+  values[T::purse_version] = int_value(unless(order.version, 0));
+  values[T::purse_undrawn] = int_value(unless(order.undrawn, 0));
+  values[T::purse_paid_at] = time_value(order.paid_at);
   values[T::purse_returned] =
       array_of(INT8ARRAYOID, order.returned, [](Amount part) { return Int64GetDatum(part); });
   set_shares<T>(values, order.drawn);
@@ -243,6 +260,9 @@ void read_order_state(const Row& row, Order& order) {
   order.refunded = row.integer(T::refunded);
   order.expires_at = row.optional(T::expires_at);
   order.ref = row.text(T::order_ref);
+  order.version = row.optional(T::purse_version).value_or(order.version);
+  order.undrawn = row.integer(T::purse_undrawn);
+  order.paid_at = row.optional(T::purse_paid_at);
   read_shares<T>(row, order.drawn);
   const Elements returned = row.array(T::purse_returned);
   for (int i = 0; i < returned.count; ++i) order.returned.push_back(DatumGetInt64(returned.values[i]));
@@ -291,6 +311,9 @@ CreditRecordTable::Values grant_values(const WalletKey& wallet, const Grant& gra
   values[T::revoked] = int_value(grant.revoked);
   values[T::clawed] = int_value(grant.clawed);
   values[T::expired] = int_value(grant.expired);
+  values[T::purse_waiting] = int_value(unless(grant.waiting, 0));
+  values[T::purse_waiting_version] = int_value(unless(grant.waiting_version, 0));
+  values[T::purse_allowance] = text_value(grant.allowance);
   return values;
 }
 
@@ -310,7 +333,32 @@ Grant grant_from(const Row& row) {
   grant.revoked = row.integer(T::revoked);
   grant.clawed = row.integer(T::clawed);
   grant.expired = row.integer(T::expired);
+  grant.waiting = row.integer(T::purse_waiting);
+  grant.waiting_version = row.integer(T::purse_waiting_version);
+  grant.allowance = row.text(T::purse_allowance);
   return grant;
+}
+
+DebtTable::Values debt_values(const WalletKey& wallet, const Debt& debt) {
+  using T = DebtTable;
+  T::Values values = row_of_wallet<T>(wallet);
+  values[T::owner_id] = int_value(debt.owner_id.id);
+  values[T::owner_serial] = int_value(debt.owner_id.serial);
+  values[T::version] = int_value(debt.version);
+  values[T::owner] = text_value(name(debt.owner));
+  values[T::owed] = int_value(debt.owed);
+  set_shares<T>(values, debt.covered);
+  return values;
+}
+
+void read_debt(const Row& row, Debt& debt) {
+  using T = DebtTable;
+  debt.has_row = true;
+  debt.owner = from_name(kOwners, row.text(T::owner)).value();
+  debt.owner_id = {row.integer(T::owner_id), row.integer(T::owner_serial)};
+  debt.version = row.integer(T::version);
+  debt.owed = row.integer(T::owed);
+  read_shares<T>(row, debt.covered);
 }
 
 EventTable::Values event_values(const Entry& entry, const Value& consumer, Time now) {

@@ -6,6 +6,19 @@
 
 namespace purse::pg {
 
+// A column that holds its usual value is NULL, which takes no room, and is what earlier releases' rows have.
+inline std::optional<std::int64_t> unless(std::int64_t value, std::int64_t usual) {
+  return value == usual ? std::nullopt : std::optional(value);
+}
+
+template <typename T>
+typename T::Values row_of_wallet(const WalletKey& wallet) {
+  typename T::Values values = blank_row<T>();
+  values[T::user_id] = text_value(wallet.user_id);
+  values[T::asset] = text_value(wallet.asset);
+  return values;
+}
+
 WalletTable::Values wallet_values(const WalletRow& wallet);
 WalletRow wallet_from(const Row& row, const WalletKey& key);
 
@@ -25,6 +38,17 @@ Free free_from(const Row& row);
 
 CreditRecordTable::Values grant_values(const WalletKey& wallet, const Grant& grant);
 Grant grant_from(const Row& row);
+
+DebtTable::Values debt_values(const WalletKey& wallet, const Debt& debt);
+void read_debt(const Row& row, Debt& debt);
+
+AllowanceTable::Values allowance_values(const WalletKey& wallet, const Allowance& allowance);
+Allowance allowance_from(const Row& row);
+
+// The start of the key of the limits that have this tag.
+std::array<Value, 4> limits_key(const WalletKey& wallet, const Tag& tag);
+LimitTable::Values limit_values(const WalletKey& wallet, const Tag& tag, const Limit& limit);
+Limit limit_from(const Row& row);
 
 EventTable::Values event_values(const Entry& entry, const Value& consumer, Time now);
 

@@ -28,26 +28,35 @@ void SideTable::close() {
   table_.close();
 }
 
-bool SideTable::find(const Value* key) {
-  const auto length = static_cast<std::size_t>(IndexRelationGetNumberOfKeyAttributes(key_index_));
-  return table_.find(key_index_, {key, length}, SnapshotSelf, found_);
-}
+std::size_t SideTable::key_length() const { return IndexRelationGetNumberOfKeyAttributes(key_index_); }
 
-Result SideTable::select(const Value* key) {
-  if (!find(key)) return {};
-  const std::size_t count = descriptor_.columns().count;
-  const Result result{1, static_cast<int>(count), allocate_datums(count), static_cast<bool*>(palloc(count))};
-  const Row row = table_.row_in(found_);
-  for (std::size_t i = 0; i < count; ++i) {
-    const FormData_pg_attribute* column = TupleDescAttr(found_->tts_tupleDescriptor, descriptor_.place(i));
-    result.nulls[i] = row.nulls[i] || descriptor_.columns().items[i].role == Role::unread;
-    if (!result.nulls[i]) result.values[i] = datumCopy(row.values[i], column->attbyval, column->attlen);
+Result SideTable::select(Span<Value> key) {
+  const std::size_t columns = descriptor_.columns().count;
+  auto& cells = make<Vector<Value>>(lend_memory());
+  const auto copy_row = [&] {
+    const Row row = table_.row_in(found_);
+    cells.resize(cells.size() + columns);
+    for (std::size_t i = 0; i < columns; ++i) {
+      if (row.nulls[i] || descriptor_.columns().items[i].role == Role::unread) continue;
+      const FormData_pg_attribute* column = TupleDescAttr(found_->tts_tupleDescriptor, descriptor_.place(i));
+      cells[cells.size() - columns + i] = {column->atttypid,
+                                           datumCopy(row.values[i], column->attbyval, column->attlen), false};
+    }
+  };
+  const Step each(copy_row);
+  if (key.count < key_length()) {
+    table_.find(key_index_, key, SnapshotSelf, found_, &each);
+  } else if (table_.find(key_index_, {key.items, key_length()}, SnapshotSelf, found_)) {
+    copy_row();
   }
+  const Result result{cells.size() / columns, static_cast<int>(columns), allocate_datums(cells.size()),
+                      static_cast<bool*>(palloc(cells.size()))};
+  split(cells.data(), cells.size(), result.values, result.nulls);
   return result;
 }
 
 bool SideTable::write(Write how, const Value* row) {
-  if (how != Write::add && !find(row)) return false;
+  if (how != Write::add && !table_.find(key_index_, {row, key_length()}, SnapshotSelf, found_)) return false;
   if (how == Write::remove) {
     CheckCmdReplicaIdentity(table_.relation(), CMD_DELETE);
     simple_table_tuple_delete(table_.relation(), &found_->tts_tid, SnapshotAny);

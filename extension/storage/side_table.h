@@ -14,13 +14,14 @@ class SideTable {
   SideTable(const Descriptor& table, Oid key_index);
   void close();
 
-  // Each takes a row in the descriptor's order, which begins with the key.
-  Result select(const Value* key);
+  // Each takes a row in the descriptor's order, which begins with the key. Just the start of the key may find
+  // several rows.
+  Result select(Span<Value> key);
   // False if the row to be replaced or removed is not there.
   bool write(Write how, const Value* row);
 
  private:
-  bool find(const Value* key);
+  std::size_t key_length() const;
 
   const Descriptor& descriptor_;
   DirectTable table_;

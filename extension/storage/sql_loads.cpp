@@ -1,4 +1,5 @@
 // Answers what the rules ask of core/source.h.
+#include "core/invariant.h"
 #include "storage/sql_store.h"
 
 namespace purse::pg {
@@ -9,6 +10,15 @@ Value asset_of(const WalletKey& wallet) { return text_value(wallet.asset); }
 
 void add_free(const Result& result, Vector<Free>& free) {
   for (std::size_t i = 0; i < result.count; ++i) free.push_back(free_from(result.row(i)));
+}
+
+void add_grants(const Result& result, Vector<Grant>& grants) {
+  for (std::size_t i = 0; i < result.count; ++i) grants.push_back(grant_from(result.row(i)));
+}
+
+void add_debts(const Result& result, Vector<Debt>& debts) {
+  for (std::size_t i = 0; i < result.count; ++i)
+    read_debt(result.row(i), debts.emplace_back(*debts.get_allocator().memory));
 }
 
 // An order's id is that of the entry that placed it.
@@ -70,11 +80,35 @@ void SqlStore::load_holds(const WalletKey& wallet, Moment after, int limit, Vect
   }
 }
 
-Amount SqlStore::held_grant_points(const WalletKey& wallet) {
-  static Statement sum{
-      "SELECT sum(part)::bigint FROM purse.order_state, unnest(credit_amounts) AS part"
-      " WHERE user_id = $1 AND asset = $2 AND state = 'held'"};
-  return run(sum, {user_of(wallet), asset_of(wallet)}).row(0).integer(0);
+// Citus needs the user to find the shard.
+Placement SqlStore::placement_of(const WalletKey& wallet, Id order_id) {
+  static Statement by_id{"SELECT created_at, details FROM purse.entry WHERE id = $1"};
+  static Statement on_shard{"SELECT created_at, details FROM purse.entry WHERE id = $1 AND user_id = $2"};
+  const Result result =
+      run(catalog_.sharded ? on_shard : by_id, {int_value(order_id), user_of(wallet)}, Sees::latest);
+  ensure(result.count > 0, "an order has its entry");
+  return {result.row(0).integer(0), result.nulls[1] ? nullptr : PG_DETOAST_DATUM(result.values[1])};
+}
+
+#define SELECT_DEBTS "SELECT {columns} FROM purse.debt WHERE user_id = $1 AND asset = $2"
+
+void SqlStore::load_owed(const WalletKey& wallet, Age after, int limit, Vector<Debt>& debts) {
+  static TableStatement page{
+      DebtTable::table, SELECT_DEBTS
+      " AND owed > 0 AND (version, owner_serial) > ($3, $4) ORDER BY version, owner_serial LIMIT $5"};
+  add_debts(run(page.statement(), {user_of(wallet), asset_of(wallet), int_value(after.first),
+                                   int_value(after.second), int_value(limit)}),
+            debts);
+}
+
+void SqlStore::load_debts_of(const WalletKey& wallet, Owner owner, const GrantId& owner_id,
+                             std::int64_t after_version, Vector<Debt>& debts) {
+  static TableStatement select{DebtTable::table, SELECT_DEBTS
+                               " AND owner = $3 AND owner_id = $4 AND owner_serial = $5 AND version > $6"};
+  add_debts(
+      run(select.statement(), {user_of(wallet), asset_of(wallet), text_value(name(owner)),
+                               int_value(owner_id.id), int_value(owner_id.serial), int_value(after_version)}),
+      debts);
 }
 
 #define SELECT_FREE "SELECT {columns} FROM purse.later_credit WHERE user_id = $1 AND asset = $2"
@@ -105,30 +139,30 @@ void SqlStore::load_free_of_entry(const WalletKey& wallet, Id id, Vector<Free>& 
   add_free(run(select.statement(), {user_of(wallet), asset_of(wallet), int_value(id)}), free);
 }
 
-std::optional<Origin> SqlStore::origin_of(std::string_view user_id, Id credit_id) {
+std::string_view SqlStore::asset_of_credit(std::string_view user_id, Id credit_id) {
   const std::optional<Row>& brought = entry(user_id, credit_id);
-  if (!brought) return std::nullopt;
+  if (!brought) return {};
   const std::optional<Kind> kind = from_name(kKinds, brought->text(EntryTable::kind));
   const bool is_call = !brought->nulls[EntryTable::idem_key];  // a booked start is a credit entry too
-  const bool by_transfer = kind == Kind::transfer_in;
-  if (!by_transfer && !(is_call && (kind == Kind::credit || kind == Kind::pending))) return std::nullopt;
-  return Origin{brought->text(EntryTable::asset), by_transfer};
+  const bool credits = kind == Kind::credit || kind == Kind::pending || kind == Kind::allowance;
+  return kind == Kind::transfer_in || (is_call && credits) ? brought->text(EntryTable::asset)
+                                                           : std::string_view();
 }
 
-Grant SqlStore::grant_of_credit(const WalletKey& wallet, Id credit_id) {
+void SqlStore::load_grants_of_credit(const WalletKey& wallet, Id credit_id, Vector<Grant>& grants) {
   static TableStatement select{CreditRecordTable::table,
                                "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND id = $2"};
   static Statement trace{"SELECT expires_at, expired FROM purse.trace_credit($1, $2, $3, $4)"};
-  const Result stored = run(select.statement(), {user_of(wallet), int_value(credit_id)});
-  if (stored.count > 0) return grant_from(stored.row(0));
-
+  add_grants(run(select.statement(), {user_of(wallet), int_value(credit_id)}), grants);
   const Row brought = entry(wallet.user_id, credit_id).value();
-  Grant grant;
+  if (!grants.empty() || brought.text(EntryTable::verb) != name(Verb::credit_wallet)) return;
+
+  Grant& grant = grants.emplace_back();
   grant.id.id = credit_id;
   grant.is_plain = true;
   grant.starts_at = brought.integer(EntryTable::created_at);
   grant.amount = brought.integer(EntryTable::delta);
-  if (brought.boolean(EntryTable::purse_since_0_2)) return grant;
+  if (brought.boolean(EntryTable::purse_since_0_2)) return;
 
   const Row traced = run(trace, {user_of(wallet), asset_of(wallet), int_value(credit_id),
                                  int_value(brought.integer(EntryTable::version))})
@@ -136,7 +170,16 @@ Grant SqlStore::grant_of_credit(const WalletKey& wallet, Id credit_id) {
   grant.is_plain = traced.nulls[0];
   grant.expires_at = traced.optional(0).value_or(kNever);
   grant.expired = traced.integer(1);
-  return grant;
+}
+
+void SqlStore::load_category(const WalletKey& wallet, std::string_view category, Time after,
+                             Vector<Grant>& grants) {
+  static TableStatement select{CreditRecordTable::table,
+                               "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND asset = $2 "
+                               "AND category = $3 AND expires_at > $4"};
+  add_grants(
+      run(select.statement(), {user_of(wallet), asset_of(wallet), text_value(category), time_value(after)}),
+      grants);
 }
 
 std::optional<Grant> SqlStore::load_grant(const WalletKey& wallet, const GrantId& id) {
@@ -154,7 +197,7 @@ void SqlStore::load_pending(const WalletKey& wallet, Moment after, int limit, Ve
       " AND pending > 0 AND (starts_at, id) > ($3, $4) ORDER BY starts_at, id LIMIT $5"};
   const Result result = run(page.statement(), {user_of(wallet), asset_of(wallet), time_value(after.first),
                                                int_value(after.second), int_value(limit)});
-  for (std::size_t i = 0; i < result.count; ++i) grants.push_back(grant_from(result.row(i)));
+  add_grants(result, grants);
 }
 
 }  // namespace purse::pg

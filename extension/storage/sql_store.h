@@ -32,15 +32,27 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   bool load_order(const WalletKey& wallet, Id id, Order& order) override;
   std::optional<Id> order_with_ref(const WalletKey& wallet, std::string_view ref) override;
   void load_holds(const WalletKey& wallet, Moment after, int limit, Vector<Order>& holds) override;
-  Amount held_grant_points(const WalletKey& wallet) override;
   void load_free(const WalletKey& wallet, Sorted order, const Place& after, int limit,
                  Vector<Free>& free) override;
   Amount free_at(const WalletKey& wallet, const Place& place) override;
   void load_free_of_entry(const WalletKey& wallet, Id id, Vector<Free>& free) override;
-  std::optional<Origin> origin_of(std::string_view user_id, Id credit_id) override;
-  Grant grant_of_credit(const WalletKey& wallet, Id credit_id) override;
   std::optional<Grant> load_grant(const WalletKey& wallet, const GrantId& id) override;
   void load_pending(const WalletKey& wallet, Moment after, int limit, Vector<Grant>& grants) override;
+  void load_owed(const WalletKey& wallet, Age after, int limit, Vector<Debt>& debts) override;
+  void load_debts_of(const WalletKey& wallet, Owner owner, const GrantId& owner_id,
+                     std::int64_t after_version, Vector<Debt>& debts) override;
+  Placement placement_of(const WalletKey& wallet, Id order_id) override;
+  std::string_view asset_of_credit(std::string_view user_id, Id credit_id) override;
+  void load_grants_of_credit(const WalletKey& wallet, Id credit_id, Vector<Grant>& grants) override;
+  void load_category(const WalletKey& wallet, std::string_view category, Time after,
+                     Vector<Grant>& grants) override;
+
+  // sql_periods.cpp: the same, for allowances and limits.
+  Time period_start(const Schedule& schedule, std::int64_t period) override;
+  void load_allowances(const WalletKey& wallet, Vector<Allowance>& allowances) override;
+  Amount granted_since(const WalletKey& wallet, std::string_view name, Time since) override;
+  void read_tags(const void* details, Vector<Tag>& tags) override;
+  void load_limits(const WalletKey& wallet, const Tag& tag, Vector<Limit>& limits) override;
 
   // sql_writes.cpp: the tables beside a wallet, and the outbox.
   void write_wallet(const StoredWallet& before, const Wallet& after) override;
@@ -55,7 +67,8 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
 
   virtual void write_wallet_row(const StoredWallet& before, const WalletRow& after);
   virtual void write_expired(const Wallet& wallet);
-  // Each statement finds its row by the table's key, so a store may do the same without it.
+  // Each statement finds its rows by the table's key, or the start of it, so a store may do the same without
+  // it.
   virtual Result select_by_key(TableStatement& select, Span<Value> key);
   virtual std::size_t write_by_key(TableStatement& statement, Write how, const Vector<Value>& rows);
   // These two return {columns} of purse.entry, and the first also xmin.
@@ -82,6 +95,9 @@ class SqlStore : public Store {  // NOLINT(cppcoreguidelines-virtual-class-destr
   void write_refs(const Wallet& wallet);
   void write_free(const Wallet& wallet);
   void write_grants(const Wallet& wallet);
+  void write_debts(const Wallet& wallet);
+  void write_allowances(const Wallet& wallet);
+  void write_limits(const Wallet& wallet);
   bool insert_entry(const Entry& entry);
 
   std::optional<Row> entry_;

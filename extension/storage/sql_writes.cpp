@@ -72,6 +72,33 @@ void SqlStore::write_grants(const Wallet& wallet) {
   changes.write();
 }
 
+void SqlStore::write_debts(const Wallet& wallet) {
+  auto& changes = make<Changes<DebtTable>>(*this, *wallet.memory);
+  for (const auto& [age, debt] : wallet.debts.known()) {
+    if (debt.changed && (debt.has_row || !debt.is_gone()))
+      changes.note(debt.has_row, !debt.is_gone(), debt_values(wallet.key, debt));
+  }
+  changes.write();
+}
+
+void SqlStore::write_allowances(const Wallet& wallet) {
+  auto& changes = make<Changes<AllowanceTable>>(*this, *wallet.memory);
+  for (const auto& [name, allowance] : wallet.allowances) {
+    if (allowance.changed) changes.note(allowance.has_row, true, allowance_values(wallet.key, allowance));
+  }
+  changes.write();
+}
+
+void SqlStore::write_limits(const Wallet& wallet) {
+  auto& changes = make<Changes<LimitTable>>(*this, *wallet.memory);
+  for (const auto& [tag, limits] : wallet.limits) {
+    for (const Limit& limit : limits) {
+      if (limit.changed) changes.note(true, true, limit_values(wallet.key, tag, limit));
+    }
+  }
+  changes.write();
+}
+
 std::size_t SqlStore::write_by_key(TableStatement& statement, Write /*how*/, const Vector<Value>& rows) {
   return run_each(statement.statement(), rows, statement.table.columns().count);
 }
@@ -96,6 +123,9 @@ void SqlStore::write_wallet(const StoredWallet& before, const Wallet& after) {
   if (before.row.stored_free.total > 0 || after.stored_free.total > 0) write_free(after);
   if (!after.grants.empty()) write_grants(after);
   if (!after.expired.empty()) write_expired(after);
+  if (!after.debts.known().empty()) write_debts(after);
+  if (!after.allowances.empty()) write_allowances(after);
+  if (!after.limits.empty()) write_limits(after);
 }
 
 bool SqlStore::anyone_subscribed() {

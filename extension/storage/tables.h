@@ -26,7 +26,12 @@ namespace purse::pg {
   COLUMN(purse_next_expiry, TIMESTAMPTZOID)       \
   COLUMN(purse_grants, INT8OID)                   \
   COLUMN(purse_credit_priority, INT8OID)          \
-  COLUMN(purse_credit_serial, INT8OID)
+  COLUMN(purse_credit_serial, INT8OID)            \
+  COLUMN(purse_debt, INT8OID)                     \
+  COLUMN(purse_undrawn, INT8OID)                  \
+  COLUMN(purse_last_claw_back, INT8OID)           \
+  COLUMN(purse_next_period, TIMESTAMPTZOID)       \
+  COLUMN(purse_limits, INT8OID, Role::setting)
 PURSE_TABLE(WalletTable, "wallet", WALLET_COLUMNS);
 
 #define ENTRY_COLUMNS(COLUMN)                              \
@@ -65,7 +70,14 @@ PURSE_TABLE(WalletTable, "wallet", WALLET_COLUMNS);
   COLUMN(purse_priority, INT8OID)                          \
   COLUMN(purse_category, TEXTOID)                          \
   COLUMN(purse_payees, TEXTARRAYOID)                       \
-  COLUMN(purse_parts, INT8ARRAYOID)
+  COLUMN(purse_parts, INT8ARRAYOID)                        \
+  COLUMN(purse_revoked, INT8OID)                           \
+  COLUMN(purse_growth, INT8OID)                            \
+  COLUMN(purse_expires_at, TIMESTAMPTZOID)                 \
+  COLUMN(purse_allowance, TEXTOID)                         \
+  COLUMN(purse_every, INTERVALOID)                         \
+  COLUMN(purse_time_zone, TEXTOID)                         \
+  COLUMN(purse_rollover, INT8OID)
 PURSE_TABLE(EntryTable, "entry", ENTRY_COLUMNS);
 
 #define ORDER_STATE_COLUMNS(COLUMN)            \
@@ -81,7 +93,10 @@ PURSE_TABLE(EntryTable, "entry", ENTRY_COLUMNS);
   COLUMN(credit_expiries, TIMESTAMPTZARRAYOID) \
   COLUMN(credit_amounts, INT8ARRAYOID)         \
   COLUMN(purse_serials, INT8ARRAYOID)          \
-  COLUMN(purse_returned, INT8ARRAYOID)
+  COLUMN(purse_returned, INT8ARRAYOID)         \
+  COLUMN(purse_version, INT8OID)               \
+  COLUMN(purse_undrawn, INT8OID)               \
+  COLUMN(purse_paid_at, TIMESTAMPTZOID)
 PURSE_TABLE(OrderStateTable, "order_state", ORDER_STATE_COLUMNS);
 
 #define ORDER_REF_COLUMNS(COLUMN)       \
@@ -103,22 +118,74 @@ PURSE_TABLE(OrderRefTable, "order_ref", ORDER_REF_COLUMNS);
   COLUMN(remaining, INT8OID)
 PURSE_TABLE(LaterCreditTable, "later_credit", LATER_CREDIT_COLUMNS);
 
-#define CREDIT_RECORD_COLUMNS(COLUMN) \
-  COLUMN(user_id, TEXTOID, Role::key) \
-  COLUMN(id, INT8OID, Role::key)      \
-  COLUMN(serial, INT8OID, Role::key)  \
-  COLUMN(asset, TEXTOID)              \
-  COLUMN(amount, INT8OID)             \
-  COLUMN(priority, INT8OID)           \
-  COLUMN(category, TEXTOID)           \
-  COLUMN(starts_at, TIMESTAMPTZOID)   \
-  COLUMN(expires_at, TIMESTAMPTZOID)  \
-  COLUMN(by_transfer, BOOLOID)        \
-  COLUMN(pending, INT8OID)            \
-  COLUMN(revoked, INT8OID)            \
-  COLUMN(clawed, INT8OID)             \
-  COLUMN(expired, INT8OID)
+#define CREDIT_RECORD_COLUMNS(COLUMN)    \
+  COLUMN(user_id, TEXTOID, Role::key)    \
+  COLUMN(id, INT8OID, Role::key)         \
+  COLUMN(serial, INT8OID, Role::key)     \
+  COLUMN(asset, TEXTOID)                 \
+  COLUMN(amount, INT8OID)                \
+  COLUMN(priority, INT8OID)              \
+  COLUMN(category, TEXTOID)              \
+  COLUMN(starts_at, TIMESTAMPTZOID)      \
+  COLUMN(expires_at, TIMESTAMPTZOID)     \
+  COLUMN(by_transfer, BOOLOID)           \
+  COLUMN(pending, INT8OID)               \
+  COLUMN(revoked, INT8OID)               \
+  COLUMN(clawed, INT8OID)                \
+  COLUMN(expired, INT8OID)               \
+  COLUMN(purse_waiting, INT8OID)         \
+  COLUMN(purse_waiting_version, INT8OID) \
+  COLUMN(purse_allowance, TEXTOID)
 PURSE_TABLE(CreditRecordTable, "credit_record", CREDIT_RECORD_COLUMNS);
+
+#define DEBT_COLUMNS(COLUMN)                   \
+  COLUMN(user_id, TEXTOID, Role::key)          \
+  COLUMN(asset, TEXTOID, Role::key)            \
+  COLUMN(owner_id, INT8OID, Role::key)         \
+  COLUMN(owner_serial, INT8OID, Role::key)     \
+  COLUMN(version, INT8OID, Role::key)          \
+  COLUMN(owner, TEXTOID)                       \
+  COLUMN(owed, INT8OID)                        \
+  COLUMN(credit_ids, INT8ARRAYOID)             \
+  COLUMN(credit_expiries, TIMESTAMPTZARRAYOID) \
+  COLUMN(credit_amounts, INT8ARRAYOID)         \
+  COLUMN(purse_serials, INT8ARRAYOID)
+PURSE_TABLE(DebtTable, "debt", DEBT_COLUMNS);
+
+#define ALLOWANCE_COLUMNS(COLUMN)      \
+  COLUMN(user_id, TEXTOID, Role::key)  \
+  COLUMN(asset, TEXTOID, Role::key)    \
+  COLUMN(name, TEXTOID, Role::key)     \
+  COLUMN(credit_id, INT8OID)           \
+  COLUMN(amount, INT8OID)              \
+  COLUMN(rollover, INT8OID)            \
+  COLUMN(category, TEXTOID)            \
+  COLUMN(priority, INT8OID)            \
+  COLUMN(anchor, TIMESTAMPTZOID)       \
+  COLUMN(every, INTERVALOID)           \
+  COLUMN(time_zone, TEXTOID)           \
+  COLUMN(ends_at, TIMESTAMPTZOID)      \
+  COLUMN(period, INT8OID)              \
+  COLUMN(renews_at, TIMESTAMPTZOID)    \
+  COLUMN(period_start, TIMESTAMPTZOID) \
+  COLUMN(running_until, TIMESTAMPTZOID)
+PURSE_TABLE(AllowanceTable, "allowance", ALLOWANCE_COLUMNS);
+
+#define LIMIT_COLUMNS(COLUMN)          \
+  COLUMN(user_id, TEXTOID, Role::key)  \
+  COLUMN(asset, TEXTOID, Role::key)    \
+  COLUMN(tag, TEXTOID, Role::key)      \
+  COLUMN(value, TEXTOID, Role::key)    \
+  COLUMN(name, TEXTOID, Role::key)     \
+  COLUMN(amount, INT8OID)              \
+  COLUMN(anchor, TIMESTAMPTZOID)       \
+  COLUMN(every, INTERVALOID)           \
+  COLUMN(time_zone, TEXTOID)           \
+  COLUMN(window_start, TIMESTAMPTZOID) \
+  COLUMN(window_end, TIMESTAMPTZOID)   \
+  COLUMN(spent, INT8OID)               \
+  COLUMN(held, INT8OID)
+PURSE_TABLE(LimitTable, "spending_limit", LIMIT_COLUMNS);
 
 #define CONSUMER_COLUMNS(COLUMN) COLUMN(name, TEXTOID, Role::key)
 PURSE_TABLE(ConsumerTable, "consumer", CONSUMER_COLUMNS);
@@ -142,7 +209,8 @@ PURSE_TABLE(LeaseTable, "lease", LEASE_COLUMNS);
 // Those that the verbs use.
 inline constexpr std::array kTables{
     &WalletTable::table, &EntryTable::table, &OrderStateTable::table, &OrderRefTable::table,
-    &LaterCreditTable::table, &CreditRecordTable::table, &ConsumerTable::table, &EventTable::table};
+    &LaterCreditTable::table, &CreditRecordTable::table, &DebtTable::table, &AllowanceTable::table,
+    &LimitTable::table, &ConsumerTable::table, &EventTable::table};
 // clang-format on
 
 inline std::size_t place_of(const Descriptor& table) {

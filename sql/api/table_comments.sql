@@ -7,7 +7,7 @@ COMMENT ON TYPE purse.status IS 'How a call ended. purse.require_ok raises a SQL
 COMMENT ON TYPE purse.receipt IS 'A verb''s answer. It is final once the transaction''s commit is acknowledged.';
 COMMENT ON COLUMN purse.receipt.status IS 'ok, or why nothing moved.';
 COMMENT ON COLUMN purse.receipt.id IS
-  'With ok, the order (place, hold, capture, finish, void, pay) or the journal entry. With duplicate_order, the earlier order.';
+  'With ok, the order (place, bill, hold, renew, capture, finish, void, pay) or the journal entry. With duplicate_order, the earlier order.';
 COMMENT ON COLUMN purse.receipt.amount IS 'What moved or was released; for a decline, what was asked for.';
 COMMENT ON COLUMN purse.receipt.balance IS 'The wallet''s balance after the call.';
 COMMENT ON COLUMN purse.receipt.available IS 'The balance less what is on hold, plus the overdraft.';
@@ -41,6 +41,11 @@ COMMENT ON COLUMN purse.wallet.purse_next_expiry IS
 COMMENT ON COLUMN purse.wallet.purse_grants IS 'The serial of the wallet''s last grant.';
 COMMENT ON COLUMN purse.wallet.purse_credit_priority IS 'The priority of the grant in credit_id. NULL for 50.';
 COMMENT ON COLUMN purse.wallet.purse_credit_serial IS 'The serial of the grant in credit_id. NULL for 0.';
+COMMENT ON COLUMN purse.wallet.purse_debt IS 'The sum of purse.debt.owed. NULL until the wallet''s first row there.';
+COMMENT ON COLUMN purse.wallet.purse_undrawn IS 'The part of held that rests on the overdraft. NULL for 0.';
+COMMENT ON COLUMN purse.wallet.purse_last_claw_back IS 'The version of the newest claw-back of a plain credit.';
+COMMENT ON COLUMN purse.wallet.purse_next_period IS 'When the next period of any of its allowances starts.';
+COMMENT ON COLUMN purse.wallet.purse_limits IS 'How many limits it has. NULL for 0.';
 
 COMMENT ON SEQUENCE purse.entry_id IS 'Ids of entries and orders. They have gaps.';
 
@@ -72,21 +77,29 @@ COMMENT ON COLUMN purse.entry.counterparty IS 'The other user of a transfer; in 
 COMMENT ON COLUMN purse.entry.details IS 'As passed, until redacted. Declines keep none.';
 COMMENT ON COLUMN purse.entry.credit_ids IS
   'The grants that share in the delta, or in what a hold sets aside; the rest is plain. 0.1.0 listed them only for orders and holds.';
-COMMENT ON COLUMN purse.entry.credit_expiries IS 'When each of credit_ids expires.';
+COMMENT ON COLUMN purse.entry.credit_expiries IS 'Only if a grant of 0.1.0 is among credit_ids: the date of each such grant.';
 COMMENT ON COLUMN purse.entry.credit_amounts IS 'The share of each of credit_ids, without a sign.';
 COMMENT ON COLUMN purse.entry.purse_serials IS 'The serial of each of credit_ids. NULL if all are 0.';
 COMMENT ON COLUMN purse.entry.purse_repaid_ids IS
-  'The grants whose points became plain here, to repay debt or to undo a claw-back.';
+  'The grants whose points became plain here, to repay debt or to undo a claw-back, or that got such points back.';
 COMMENT ON COLUMN purse.entry.purse_repaid_serials IS 'The serial of each of purse_repaid_ids.';
-COMMENT ON COLUMN purse.entry.purse_repaid_amounts IS 'How much each of purse_repaid_ids gave.';
+COMMENT ON COLUMN purse.entry.purse_repaid_amounts IS 'How much each of purse_repaid_ids gave; negative if it got points back.';
 COMMENT ON COLUMN purse.entry.purse_since_0_2 IS
   'True for a key that 0.1.0 did not spend. That stored no credit_id, and no record of a dated credit.';
 COMMENT ON COLUMN purse.entry.purse_claw_back IS 'As passed. NULL for false.';
 COMMENT ON COLUMN purse.entry.purse_credit_id IS 'As passed.';
-COMMENT ON COLUMN purse.entry.purse_priority IS 'As passed to grant_credit, or its default.';
+COMMENT ON COLUMN purse.entry.purse_priority IS 'As passed, or its default.';
 COMMENT ON COLUMN purse.entry.purse_category IS 'As passed.';
 COMMENT ON COLUMN purse.entry.purse_payees IS 'The to_user_ids of a payment or its refund.';
 COMMENT ON COLUMN purse.entry.purse_parts IS 'The amounts of a payment or its refund.';
+COMMENT ON COLUMN purse.entry.purse_revoked IS
+  'What an adjustment took from its credit_id, or a waiting revocation from its source_id.';
+COMMENT ON COLUMN purse.entry.purse_growth IS 'By how much a renewal changed its hold, with a sign.';
+COMMENT ON COLUMN purse.entry.purse_expires_at IS 'The date that a redating or a renewal set.';
+COMMENT ON COLUMN purse.entry.purse_allowance IS 'The name that was passed to set_allowance.';
+COMMENT ON COLUMN purse.entry.purse_every IS 'As passed to set_allowance, or its default.';
+COMMENT ON COLUMN purse.entry.purse_time_zone IS 'As passed to set_allowance, or its default.';
+COMMENT ON COLUMN purse.entry.purse_rollover IS 'As passed to set_allowance, or its default.';
 
 COMMENT ON TABLE purse.order_state IS
   'Internal: holds and refunded orders, as booked. An order without a row here is paid and unrefunded.';
@@ -99,12 +112,17 @@ COMMENT ON COLUMN purse.order_state.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.order_state.state IS 'paid, held, voided or expired.';
 COMMENT ON COLUMN purse.order_state.order_ref IS 'As on the order''s entry, so that a hold can lapse without reading it.';
 COMMENT ON COLUMN purse.order_state.credit_ids IS
-  'As on the order''s entry, then what finish_order drew. An id of 0 stands for plain points between the two.';
-COMMENT ON COLUMN purse.order_state.credit_expiries IS 'When each of credit_ids expires.';
+  'The grants that it holds or has spent, in order. An id of 0 stands for plain points between them.';
+COMMENT ON COLUMN purse.order_state.credit_expiries IS 'Only if a grant of 0.1.0 is among credit_ids: the date of each such grant.';
 COMMENT ON COLUMN purse.order_state.credit_amounts IS 'How much was drawn from each of credit_ids.';
 COMMENT ON COLUMN purse.order_state.purse_serials IS 'The serial of each of credit_ids. NULL if all are 0.';
 COMMENT ON COLUMN purse.order_state.purse_returned IS
   'Of a payment: what each of its entry''s purse_payees has returned.';
+COMMENT ON COLUMN purse.order_state.purse_version IS
+  'The version of the order''s entry. NULL if a release before 0.3.0 wrote this row.';
+COMMENT ON COLUMN purse.order_state.purse_undrawn IS
+  'The part of an open hold that rests on the overdraft. NULL for 0.';
+COMMENT ON COLUMN purse.order_state.purse_paid_at IS 'When the hold was captured or finished.';
 
 COMMENT ON TABLE purse.order_ref IS 'Internal: the order refs that are paid or held now.';
 COMMENT ON COLUMN purse.order_ref.order_id IS 'The order that has the ref.';
@@ -141,6 +159,64 @@ COMMENT ON COLUMN purse.credit_record.by_transfer IS 'Whether a transfer brought
 COMMENT ON COLUMN purse.credit_record.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.credit_record.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.credit_record.category IS 'The caller''s label.';
+COMMENT ON COLUMN purse.credit_record.purse_waiting IS 'What revocations will take if holds release it. NULL for 0.';
+COMMENT ON COLUMN purse.credit_record.purse_waiting_version IS
+  'They wait only for holds with a lower version than this.';
+COMMENT ON COLUMN purse.credit_record.purse_allowance IS 'The name of the allowance that granted it.';
+
+COMMENT ON TABLE purse.debt IS
+  'Internal: each debt. One that has an owner stays once it is covered, so that a refund can return what covered it.';
+COMMENT ON COLUMN purse.debt.version IS
+  'That of the entry that made it, so the lower is the older. 0 for the debt that 0.2.0 left.';
+COMMENT ON COLUMN purse.debt.owner IS 'order, claw_back or none.';
+COMMENT ON COLUMN purse.debt.owner_id IS
+  'The order''s id, or that of the grant that was clawed back. 0 for a plain credit, and for none.';
+COMMENT ON COLUMN purse.debt.owner_serial IS 'The serial of that grant, or 0.';
+COMMENT ON COLUMN purse.debt.owed IS 'What is not covered yet.';
+COMMENT ON COLUMN purse.debt.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.debt.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.debt.credit_ids IS
+  'The grants that covered the rest, in order. An id of 0 stands for plain points.';
+COMMENT ON COLUMN purse.debt.credit_expiries IS 'As in purse.entry.';
+COMMENT ON COLUMN purse.debt.credit_amounts IS 'How much each of credit_ids covered.';
+COMMENT ON COLUMN purse.debt.purse_serials IS 'The serial of each of credit_ids.';
+
+COMMENT ON TABLE purse.allowance IS 'Internal: the last terms of each allowance, ended or not, as booked.';
+COMMENT ON COLUMN purse.allowance.credit_id IS
+  'The entry that set these terms, and the id of every grant made on them.';
+COMMENT ON COLUMN purse.allowance.amount IS 'What each period grants.';
+COMMENT ON COLUMN purse.allowance.rollover IS 'The most that passes into the next period.';
+COMMENT ON COLUMN purse.allowance.priority IS 'That of its grants.';
+COMMENT ON COLUMN purse.allowance.every IS 'The length of a period.';
+COMMENT ON COLUMN purse.allowance.anchor IS 'The start of period 0.';
+COMMENT ON COLUMN purse.allowance.ends_at IS 'No period starts from then on. NULL for never.';
+COMMENT ON COLUMN purse.allowance.period IS 'The number of the next period.';
+COMMENT ON COLUMN purse.allowance.renews_at IS 'When that starts. NULL if the allowance has ended.';
+COMMENT ON COLUMN purse.allowance.period_start IS 'When the period began that it last granted or topped up.';
+COMMENT ON COLUMN purse.allowance.running_until IS
+  'The latest end of a period that this name has granted or topped up.';
+COMMENT ON COLUMN purse.allowance.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.allowance.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.allowance.name IS 'The caller''s name for it.';
+COMMENT ON COLUMN purse.allowance.time_zone IS 'Whose calendar its periods follow.';
+COMMENT ON COLUMN purse.allowance.category IS 'That of its grants.';
+
+COMMENT ON TABLE purse.spending_limit IS 'Internal: limits, with what counts against each as booked.';
+COMMENT ON COLUMN purse.spending_limit.amount IS 'The most that spent and held may be together.';
+COMMENT ON COLUMN purse.spending_limit.spent IS 'What matching calls have spent in the window, less its refunds.';
+COMMENT ON COLUMN purse.spending_limit.held IS 'The matching open holds.';
+COMMENT ON COLUMN purse.spending_limit.window_start IS
+  'The start of the window that spent counts, which may be over.';
+COMMENT ON COLUMN purse.spending_limit.window_end IS 'Its end.';
+COMMENT ON COLUMN purse.spending_limit.every IS 'The length of a window.';
+COMMENT ON COLUMN purse.spending_limit.anchor IS 'The start of one window.';
+COMMENT ON COLUMN purse.spending_limit.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.spending_limit.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.spending_limit.tag IS
+  'The key in details that a call must have. Empty if every call matches.';
+COMMENT ON COLUMN purse.spending_limit.value IS 'The value that it must have there.';
+COMMENT ON COLUMN purse.spending_limit.name IS 'The caller''s name for it.';
+COMMENT ON COLUMN purse.spending_limit.time_zone IS 'Whose calendar its windows follow.';
 
 COMMENT ON TABLE purse.consumer IS 'Internal: the outbox''s subscribers.';
 COMMENT ON COLUMN purse.consumer.name IS 'The name given to purse.subscribe.';

@@ -39,3 +39,14 @@ COMMENT ON FUNCTION purse.freeze_wallet IS
   'Stops orders, holds, captures and outgoing transfers. Returns the wallet''s row, or none.';
 COMMENT ON FUNCTION purse.unfreeze_wallet IS 'Undoes purse.freeze_wallet. Returns the wallet''s row, or none.';
 COMMENT ON FUNCTION purse.allow_overdraft IS 'Sets how far a wallet may spend below zero. Returns its row, or none.';
+COMMENT ON FUNCTION @extschema@.renew_hold(anycompatible, bigint, bigint, text, interval, jsonb) IS
+  'Gives an open hold a new amount, and has it lapse ttl from now.';
+COMMENT ON FUNCTION @extschema@.bill_usage(anycompatible, bigint, text, text, text, jsonb, text) IS
+  'Charges for work that is already done. What is missing becomes debt.';
+COMMENT ON FUNCTION @extschema@.redate_credit(anycompatible, bigint, timestamptz, text, jsonb) IS
+  'Moves the expiry of the grants with this id.';
+COMMENT ON FUNCTION @extschema@.redate_category(anycompatible, text, timestamptz, text, text, jsonb) IS
+  'Moves the expiry of a wallet''s grants of this category.';
+COMMENT ON FUNCTION @extschema@.set_allowance(
+  anycompatible, text, bigint, text, text, interval, timestamptz, text, bigint, text, integer, timestamptz, jsonb) IS
+  'Grants an amount at the start of each period, and tops up the current one.';

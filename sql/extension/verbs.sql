@@ -70,6 +70,37 @@ CREATE OR REPLACE FUNCTION @extschema@.finish_order(
 RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_finish_order'
 LANGUAGE c SECURITY DEFINER;
 
+CREATE OR REPLACE FUNCTION @extschema@.renew_hold(
+  user_id anycompatible, order_id bigint, amount bigint, idem_key text, ttl interval DEFAULT '15 minutes',
+  details jsonb DEFAULT NULL)
+RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_renew_hold'
+LANGUAGE c SECURITY DEFINER;
+
+CREATE OR REPLACE FUNCTION @extschema@.bill_usage(
+  user_id anycompatible, amount bigint, idem_key text, body_hash text, asset text DEFAULT 'points',
+  details jsonb DEFAULT NULL, order_ref text DEFAULT NULL)
+RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_bill_usage'
+LANGUAGE c SECURITY DEFINER;
+
+CREATE OR REPLACE FUNCTION @extschema@.redate_credit(
+  user_id anycompatible, credit_id bigint, expires_at timestamptz, idem_key text, details jsonb DEFAULT NULL)
+RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_redate_credit'
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+
+CREATE OR REPLACE FUNCTION @extschema@.redate_category(
+  user_id anycompatible, category text, expires_at timestamptz, idem_key text, asset text DEFAULT 'points',
+  details jsonb DEFAULT NULL)
+RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_redate_category'
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+
+CREATE OR REPLACE FUNCTION @extschema@.set_allowance(
+  user_id anycompatible, name text, amount bigint, idem_key text, asset text DEFAULT 'points',
+  every interval DEFAULT '1 month', anchor timestamptz DEFAULT NULL, time_zone text DEFAULT 'UTC',
+  rollover bigint DEFAULT 0, category text DEFAULT NULL, priority integer DEFAULT 50, ends_at timestamptz DEFAULT NULL,
+  details jsonb DEFAULT NULL)
+RETURNS purse.receipt AS 'MODULE_PATHNAME', 'purse_set_allowance'
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp;
+
 CREATE OR REPLACE FUNCTION @extschema@.pay_order(
   user_id anycompatible, to_user_ids anycompatiblearray, amounts bigint[], idem_key text, body_hash text,
   asset text DEFAULT 'points', details jsonb DEFAULT NULL, order_ref text DEFAULT NULL)

@@ -31,6 +31,11 @@ CREATE TABLE purse.wallet (
   purse_grants bigint,
   purse_credit_priority bigint,
   purse_credit_serial bigint,
+  purse_debt bigint,
+  purse_undrawn bigint,
+  purse_last_claw_back bigint,
+  purse_next_period timestamptz,
+  purse_limits bigint,
   PRIMARY KEY (user_id, asset),
   CONSTRAINT wallet_not_overdrawn CHECK (0 <= held AND held <= balance + coalesce(purse_shortfall, 0))
 ) WITH (fillfactor = 80);
@@ -76,6 +81,13 @@ CREATE TABLE purse.entry (
   purse_category text COLLATE "C",
   purse_payees text[] COLLATE "C",
   purse_parts bigint[],
+  purse_revoked bigint,
+  purse_growth bigint,
+  purse_expires_at timestamptz,
+  purse_allowance text COLLATE "C",
+  purse_every interval,
+  purse_time_zone text COLLATE "C",
+  purse_rollover bigint,
   PRIMARY KEY (id, user_id),
   CONSTRAINT entry_version UNIQUE (user_id, asset, version),
   CONSTRAINT entry_key UNIQUE (idem_key)
@@ -95,6 +107,9 @@ CREATE TABLE purse.order_state (
   credit_amounts bigint[],
   purse_serials bigint[],
   purse_returned bigint[],
+  purse_version bigint,
+  purse_undrawn bigint,
+  purse_paid_at timestamptz,
   PRIMARY KEY (id, user_id),
   CONSTRAINT order_not_overrefunded CHECK (0 <= refunded AND refunded <= amount)
 );

@@ -16,7 +16,12 @@ CREATE TABLE purse.credit_record (
   user_id text COLLATE "C" NOT NULL,
   asset text COLLATE "C" NOT NULL,
   category text COLLATE "C",
+  purse_waiting bigint,
+  purse_waiting_version bigint,
+  purse_allowance text COLLATE "C",
   PRIMARY KEY (user_id, id, serial),
   CONSTRAINT credit_not_overrevoked CHECK (0 <= clawed AND clawed <= revoked AND revoked <= amount)
 );
 CREATE INDEX credit_record_pending ON purse.credit_record (user_id, asset, starts_at, id) WHERE pending > 0;
+CREATE INDEX credit_record_category ON purse.credit_record (user_id, asset, category, expires_at)
+  WHERE category IS NOT NULL;

@@ -9,7 +9,7 @@ GRANT USAGE ON SCHEMA purse TO PUBLIC;
 CREATE TYPE purse.status AS ENUM (
   'ok', 'insufficient_funds', 'unknown_wallet', 'wallet_frozen', 'duplicate_order', 'unknown_order',
   'exceeds_order', 'wrong_order_state', 'unknown_recipient', 'key_conflict', 'stale_version', 'busy',
-  'batch_aborted', 'unknown_credit'
+  'batch_aborted', 'unknown_credit', 'over_limit'
 );
 
 CREATE TYPE purse.receipt AS (

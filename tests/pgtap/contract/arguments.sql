@@ -28,6 +28,17 @@ INSERT INTO verb VALUES
   ('refund_payment',
    $${"user_id": "'ann'", "order_id": "1", "to_user_ids": "ARRAY['bob']", "amounts": "'{1}'", "idem_key": "'k'"}$$,
    '{details}'),
+  ('redate_credit', $${"user_id": "'ann'", "credit_id": "id_of('fund')", "expires_at": "'infinity'", "idem_key": "'k'"}$$,
+   '{details}'),
+  ('redate_category', $${"user_id": "'ann'", "category": "'promo'", "expires_at": "'infinity'", "idem_key": "'k'"}$$,
+   '{asset, details}'),
+  ('set_allowance', $${"user_id": "'ann'", "name": "'plan'", "amount": "1", "idem_key": "'k'"}$$,
+   '{asset, every, anchor, time_zone, rollover, category, priority, details}'),
+  ('renew_hold', $${"user_id": "'ann'", "order_id": "id_of('held')", "amount": "1", "idem_key": "'k'"}$$, '{ttl, details}'),
+  ('bill_usage', $${"user_id": "'ann'", "amount": "1", "idem_key": "'k'", "body_hash": "'h'"}$$,
+   '{asset, details, order_ref}'),
+  ('purse.set_limit', $${"user_id": "'ann'", "name": "'cap'", "amount": "1"}$$, '{asset, every, anchor, time_zone}'),
+  ('purse.remove_limit', $${"user_id": "'ann'", "name": "'cap'"}$$, '{asset}'),
   ('purse.allow_overdraft', $${"user_id": "'ann'", "amount": "1"}$$, '{asset}'),
   ('purse.adjust_wallet', $${"user_id": "'ann'", "delta": "1", "idem_key": "'k'", "reason": "'why'"}$$,
    '{asset, credit_id}'),
@@ -55,7 +66,7 @@ FROM call_with WHERE argument = 'amount' AND NOT is_required;
 
 CREATE TEMP TABLE bad (arguments text[], value text, fault text);
 INSERT INTO bad
-SELECT '{user_id, to_user_id, asset, idem_key, body_hash, order_ref, category}', *
+SELECT '{user_id, to_user_id, asset, idem_key, body_hash, order_ref, category, name, time_zone}', *
 FROM (VALUES ($$''$$, 'is empty'),
              ($$repeat('x', 256)$$, 'has 256 bytes'),
              ($$repeat('é', 128)$$, 'has 128 characters in 256 bytes'),
@@ -63,7 +74,7 @@ FROM (VALUES ($$''$$, 'is empty'),
 INSERT INTO bad VALUES
   ('{reason}', $$''$$, 'is empty'),
   ('{amount, delta}', '0', 'is zero'),
-  ('{amount, expected_version}', '-1', 'is negative'),
+  ('{amount, expected_version, rollover}', '-1', 'is negative'),
   ('{amount}', $$'-9223372036854775808'$$, 'is the lowest bigint'),
   ('{details}', $$to_jsonb(repeat('x', 65537))$$, 'is over 64 KiB'),
   ('{priority}', '-1', 'is negative'),
@@ -77,13 +88,37 @@ INSERT INTO bad VALUES
   ('{ttl}', $$'2161 hours'$$, 'is over 90 days in hours'),
   ('{ttl}', $$'178000000 years'$$, 'overflows a timestamp'),
   ('{ttl}', $$'213503983 days'$$, 'wraps round to under a day in 64-bit microseconds'),
+  ('{every}', $$'0'$$, 'is zero'),
+  ('{every}', $$'-1 month'$$, 'is negative'),
+  ('{every}', $$'-1 hour'$$, 'is negative in hours'),
+  ('{every}', $$'1 month 1 day'$$, 'has months and days'),
+  ('{every}', $$'1 month -1 day'$$, 'has months less days'),
+  ('{every}', $$'1 day 1 hour'$$, 'has days and hours'),
+  ('{every}', $$'90 seconds'$$, 'is no whole minute'),
+  ('{every}', $$'1201 months'$$, 'is over 100 years in months'),
+  ('{every}', $$'36526 days'$$, 'is over 100 years in days'),
+  ('{every}', $$'900000 hours'$$, 'is over 100 years in hours'),
+  ('{every}', $$'178000000 years'$$, 'overflows a timestamp'),
+  ('{anchor}', $$'infinity'$$, 'never comes'),
+  ('{anchor}', $$'-infinity'$$, 'is minus infinity'),
+  ('{anchor}', $$'294276-12-31'$$, 'leaves no room for a period'),
+  ('{time_zone}', $$'Mars/Olympus'$$, 'does not exist'),
+  ('{time_zone}', $$'+09'$$, 'is an offset'),
+  ('{time_zone}', $$'UTC+9'$$, 'is an offset with a name'),
   ('{expires_at}', $$clock_timestamp() - interval '1 second'$$, 'is past'),
   ('{expires_at}', $$now()$$, 'is the start of this transaction'),
   ('{expires_at}', $$'-infinity'$$, 'is minus infinity');
 
 SELECT refuses(format(template, value), argument, format('%s refuses %s that %s', name, argument, fault))
 FROM call_with JOIN bad ON argument = ANY (arguments)
-WHERE NOT (fault = 'is zero' AND name IN ('place_order', 'finish_order', 'purse.allow_overdraft'));
+WHERE NOT (argument = 'amount' AND fault = 'is zero' AND name IN ('place_order', 'finish_order', 'bill_usage', 'set_allowance',
+                                                                  'purse.allow_overdraft', 'purse.set_limit'))
+  AND NOT (argument = 'expires_at' AND name LIKE 'redate%');
+
+SELECT refuses($$set_allowance('ann', 'plan', 1, 'k', every => '24 hours')$$, 'every', 'set_allowance refuses hours');
+SELECT refuses(format($$purse.set_limit('ann', 'cap', 1, %s)$$, arguments), argument, 'set_limit refuses ' || arguments)
+FROM (VALUES ($$tag => 'member'$$, 'value'), ($$value => 'bob'$$, 'tag'), ($$tag => '', value => 'bob'$$, 'tag'),
+             ($$tag => 'member', value => repeat('x', 256)$$, 'value')) AS half (arguments, argument);
 
 SELECT refuses(format($$grant_credit('ann', 1, 'k', starts_at => %L, expires_at => '2101-06-01')$$, start), 'starts_at',
                format('grant_credit refuses a start %s its expiry', relation))
@@ -91,6 +126,7 @@ FROM (VALUES ('2101-06-01', 'at'), ('2101-06-02', 'after')) AS late (start, rela
 
 SELECT is(wallet('ann'), 'balance=900 held=100 available=800 v3', 'refused calls move nothing');
 SELECT ok(NOT is_spent('k'), 'refused calls spend no key');
+SELECT is_empty('SELECT FROM purse.allowances UNION ALL SELECT FROM purse.limits', 'and set no allowance or limit');
 
 SELECT is(said(place_order('ann', 1, 'n1', 'h', NULL, NULL, NULL, NULL)), 'ok 1 balance=899 available=799 v4',
           'NULL means the default in place_order');
@@ -125,6 +161,9 @@ SELECT is(status(credit_wallet(repeat('u', 255), 5, repeat('c', 255), repeat('a'
 SELECT is(status(place_order(repeat('u', 255), 1, repeat('é', 127) || 'k', repeat('h', 255), repeat('a', 255),
                              to_jsonb(repeat('x', 65000)), repeat('r', 255))), 'ok',
           'an order with every argument at its limit is placed');
+SELECT is(status(set_allowance('bob', repeat('n', 255), 1, every, every => every::interval)), 'ok',
+          format('an allowance may last %s', every))
+FROM unnest('{100 years, 36525 days}'::text[]) every;
 SELECT is(status(hold_order('ann', 1, 'longest', 'h', '90 days')), 'ok', 'a ttl of 90 days is allowed');
 SELECT is(status(hold_order('ann', 1, 'shortest', 'h', '1 microsecond')), 'ok', 'a ttl of a microsecond is allowed');
 

@@ -24,8 +24,8 @@ SELECT is(said(finish_order('ann', id_of('above'), 60, 'finish-above')), 'ok 60 
 SELECT is(parts('finish-above'), 'new -20, plain -30, promo -10', 'as an order would');
 CALL given($$SELECT refund_order('ann', id_of('above'), 'r1', 15); SELECT refund_order('ann', id_of('above'), 'r2', 25);
              SELECT refund_order('ann', id_of('above'), 'r3')$$);
-SELECT is(ARRAY[parts('r1'), parts('r2'), parts('r3')], ARRAY['new 5, plain 10', 'new 15, plain 10', 'plain 10, promo 10'],
-          'refunds give back the excess first, then the hold');
+SELECT is(ARRAY[parts('r1'), parts('r2'), parts('r3')], ARRAY['plain 15', 'new 10, plain 15', 'new 10, promo 10'],
+          'refunds give it all back against the spending order');
 SELECT is(order_state('above'), 'paid 60 refunded=60', 'up to the real cost');
 
 CALL given($$SELECT credit_wallet('bob', 100, 'bob'); SELECT hold_order('bob', 30, 'dear', 'h'), hold_order('bob', 70, 'other', 'h')$$);

@@ -62,8 +62,8 @@ SELECT is(granted('bob'), 'paid 30, promo 20', 'so does a lapse, before it is bo
 CALL given($$SELECT hold_order('bob', 60, 'captured', 'h');
              SELECT grant_credit('bob', 5, 'bob-later', category => 'later', priority => 0);
              SELECT capture_order('bob', id_of('captured'), 'capture', 25)$$);
-SELECT is(parts('capture') || '; ' || granted('bob'), 'paid -5, promo -20; later 5, paid 25',
-          'a partial capture spends what the hold drew first, and releases the rest');
+SELECT is(parts('capture') || '; ' || granted('bob'), 'later -5, promo -20; paid 30',
+          'a partial capture spends held and free points in spending order, and releases the rest');
 
 CALL given($$SELECT credit_wallet('cy', 100, 'cy-plain'), purse.open_wallet('di');
              SELECT grant_credit('cy', 10, 'twin-' || n, category => 'promo', priority => 10) FROM generate_series(1, 2) n;

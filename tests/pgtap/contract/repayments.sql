@@ -1,4 +1,4 @@
--- Free grants repay debt at the end of each ok verb, and at no other time.
+-- Free grants repay debt at the end of each ok verb. Time does the same in time_repays_debt.sql.
 \ir ../lib/begin.sql
 
 CALL given($$SELECT purse.start_sandbox(); SELECT grant_credit('rich', 1000, 'rich', category => 'gift')$$);
@@ -17,10 +17,10 @@ SELECT is(said(grant_credit('ann', 100, 'ann-promo', category => 'promo', expire
 SELECT is(parts('ann-promo') || '; ' || granted('ann'), 'promo 100, repayment plain 30, repayment promo -30; promo 70',
           'a new grant repays the debt');
 CALL given($$SELECT refund_order('ann', id_of('ann-order'), 'ann-refund')$$);
-SELECT is(parts('ann-refund') || '; ' || granted('ann'), 'plain 30; promo 70',
-          'a repayment is final: what was bought on debt is refunded as plain points');
+SELECT is(parts('ann-refund') || '; ' || granted('ann'), 'promo 30; promo 100',
+          'what was bought on debt is refunded to the grant that repaid it');
 CALL given($$SELECT purse.advance_clock('2 days')$$);
-SELECT is(wallet('ann'), 'balance=30 held=0 available=30 v3', 'and those do not expire with the grant');
+SELECT is(wallet('ann'), 'balance=0 held=0 available=0 v3', 'and expires with that');
 
 CALL pg_temp.owe('bob', 30);
 CALL given($$SELECT credit_wallet('bob', 10, 'bob-plain')$$);
@@ -50,24 +50,10 @@ CALL given($$SELECT purse.open_wallet('eve'); SELECT purse.allow_overdraft('eve'
              SELECT hold_order('eve', 60, 'eve-hold', 'h'); SELECT grant_credit('eve', 50, 'eve-promo', category => 'promo')$$);
 SELECT is(granted('eve'), 'promo 50', 'a hold on the overdraft is no debt');
 CALL given($$SELECT capture_order('eve', id_of('eve-hold'), 'eve-capture', 40)$$);
-SELECT is(parts('eve-capture'), 'plain -40, repayment plain 40, repayment promo -40', 'until it is captured');
+SELECT is(parts('eve-capture'), 'promo -40', 'it draws when it is captured');
 
 CALL pg_temp.owe('flo', 30);
-CALL pg_temp.owe('gus', 30);
-CALL pg_temp.owe('hal', 30);
-CALL given($$SELECT grant_credit(who, 100, who || '-later', category => 'later', starts_at => purse.now() + '1 day',
-                                 expires_at => purse.now() + '3 days') FROM unnest('{flo,gus,hal}'::text[]) who$$);
-SELECT is(granted('flo'), 'later 100', 'pending points repay nothing');
-CALL given($$SELECT purse.advance_clock('2 days')$$);
-SELECT is(granted('flo') || '; ' || wallet('flo'), 'later 100; balance=70 held=0 available=70 v2', 'nor does their start');
-CALL given($$SELECT place_order('flo', 71, 'flo-declined', 'h'), place_order('flo', 30, 'flo-order', 'h');
-             SELECT purse.allow_overdraft('flo', 0), purse.freeze_wallet('flo'), lock_wallet('flo')$$);
-SELECT is(granted('flo'), 'later 100', 'nor a decline, a replay, or a call that gives no receipt');
-CALL given($$SELECT place_order('gus', 10, 'gus-next', 'h'); SELECT pay_order('rich', ARRAY['hal'], '{5}', 'wages', 'h')$$);
-SELECT is(parts('gus-next'), 'later -10, repayment later -30, repayment plain 30', 'the next ok verb does, at its end');
-SELECT is(granted('hal'), 'later 75', 'in a payee''s wallet too');
-CALL given($$SELECT purse.advance_clock('2 days')$$);
-SELECT is(ARRAY[wallet('flo'), wallet('gus')], ARRAY['balance=-30 held=0 available=-30 v2', 'balance=0 held=0 available=0 v4'],
-          'so a grant that starts and expires unused leaves the debt as it was');
+CALL given($$SELECT pay_order('rich', ARRAY['flo'], '{5}', 'wages', 'h'); SELECT grant_credit('flo', 100, 'flo-promo', category => 'promo')$$);
+SELECT is(granted('flo'), 'promo 75', 'a payee''s part lessens its debt too');
 
 \ir ../lib/finish.sql

@@ -7,7 +7,7 @@ FROM (VALUES ('insufficient_funds', 'PU001'::char(5)), ('unknown_wallet', 'PU002
              ('duplicate_order', 'PU004'), ('unknown_order', 'PU005'), ('exceeds_order', 'PU006'),
              ('wrong_order_state', 'PU007'), ('unknown_recipient', 'PU008'), ('key_conflict', 'PU009'),
              ('stale_version', 'PU010'), ('busy', 'PU011'), ('batch_aborted', 'PU012'),
-             ('unknown_credit', 'PU014')) AS decline (status, code);
+             ('unknown_credit', 'PU014'), ('over_limit', 'PU015')) AS decline (status, code);
 
 SELECT is(said(purse.require_ok(credit_wallet('ann', 10, 'fund'))), 'ok 10 balance=10 available=10 v1',
           'an ok receipt passes through, and its verb runs once');

@@ -16,10 +16,10 @@ SELECT is(parts('rest') || '; ' || granted('ann'), 'promo -35; paid 40', 'it lea
 SELECT is(said(revoke_credit('ann', id_of('promo'), 100, 'nothing')), 'ok 0 balance=100 available=90 v8',
           'with nothing left it is ok, for 0');
 CALL given($$SELECT void_order('ann', id_of('hold'), 'void'); SELECT refund_order('ann', id_of('order'), 'refund')$$);
-SELECT is(granted('ann'), 'paid 40, promo 40', 'points that were held or spent come back to the grant');
+SELECT is(granted('ann'), 'paid 40, promo 30', 'points that were spent come back to the grant, and those that were held are taken');
 SELECT is(said(revoke_credit('ann', id_of('paid'), 9223372036854775807, 'not-first')),
-          'ok 40 balance=90 available=90 v11', 'a grant that is not next in line can be revoked');
-SELECT is(parts('not-first') || '; ' || granted('ann'), 'paid -40; promo 40', 'without touching the one that is');
+          'ok 40 balance=80 available=80 v12', 'a grant that is not next in line can be revoked');
+SELECT is(parts('not-first') || '; ' || granted('ann'), 'paid -40; promo 30', 'without touching the one that is');
 
 CALL given($$SELECT credit_wallet('bob', 100, 'top-up'); SELECT hold_order('bob', 70, 'bob-hold', 'h');
              SELECT grant_credit('bob', 500, 'bob-promo', category => 'promo')$$);
@@ -54,14 +54,14 @@ CALL given($$SELECT credit_wallet('eve', 10, 'eve'), grant_credit('eve', 20, 'br
 SELECT is(said(revoke_credit('eve', id_of('brief'), 20, 'too-late')), 'ok 0 balance=10 available=10 v4',
           'points that have expired are not taken again');
 
-CALL given($$SELECT transfer_funds('bob', 'di', 5, 'gift'); SELECT purse.adjust_wallet('di', 5, 'goodwill', 'why');
+CALL given($$SELECT transfer_funds('eve', 'di', 5, 'gift'); SELECT purse.adjust_wallet('di', 5, 'goodwill', 'why');
              SELECT place_order('di', 5, 'di-order', 'h'); SELECT refund_order('di', id_of('di-order'), 'di-refund')$$);
 CREATE TEMP TABLE no_credit AS
 SELECT kind::text AS what, id FROM purse.journal WHERE user_id = 'di' AND kind::text <> 'pending';
 INSERT INTO no_credit VALUES ('credit of another user', id_of('top-up')), ('made-up id', 987654321), ('id of 0', 0),
                              ('negative id', -1);
 SELECT is(said(revoke_credit('di', id, 1, 'not ' || id, claw_back => true)), 'unknown_credit 1',
-          format('no revocation for a %s', CASE what WHEN 'credit' THEN 'booked start' ELSE what END))
+          format('no revocation for a %s', CASE what WHEN 'credit' THEN 'booked start' WHEN 'transfer_in' THEN 'transfer of plain points' ELSE what END))
 FROM no_credit;
 SELECT is(said(revoke_credit('di', 987654321, 1, 'not 987654321', true)), 'unknown_credit 1 replayed',
           'unknown_credit spends the key');

@@ -17,6 +17,14 @@ INSERT INTO signature VALUES
   ('finish_order', 'user_id order_id amount idem_key details', 4, 'purse.receipt'),
   ('pay_order', 'user_id to_user_ids amounts idem_key body_hash asset details order_ref', 5, 'purse.receipt'),
   ('refund_payment', 'user_id order_id to_user_ids amounts idem_key details', 5, 'purse.receipt'),
+  ('redate_credit', 'user_id credit_id expires_at idem_key details', 4, 'purse.receipt'),
+  ('redate_category', 'user_id category expires_at idem_key asset details', 4, 'purse.receipt'),
+  ('set_allowance', 'user_id name amount idem_key asset every anchor time_zone rollover category priority ends_at details', 4,
+   'purse.receipt'),
+  ('renew_hold', 'user_id order_id amount idem_key ttl details', 4, 'purse.receipt'),
+  ('bill_usage', 'user_id amount idem_key body_hash asset details order_ref', 4, 'purse.receipt'),
+  ('purse.set_limit', 'user_id name amount asset every anchor time_zone tag value', 3, 'SETOF purse.limits'),
+  ('purse.remove_limit', 'user_id name asset', 2, 'boolean'),
   ('purse.allow_overdraft', 'user_id amount asset', 2, 'SETOF purse.wallets'),
   ('get_wallet', 'user_id asset', 1, 'SETOF purse.wallets'),
   ('lock_wallet', 'user_id asset', 1, 'SETOF purse.wallets'),
@@ -46,8 +54,8 @@ SELECT is_empty($$SELECT name FROM declared
 SELECT enum_has_labels('purse', 'status',
   ARRAY['ok', 'insufficient_funds', 'unknown_wallet', 'wallet_frozen', 'duplicate_order', 'unknown_order',
         'exceeds_order', 'wrong_order_state', 'unknown_recipient', 'key_conflict', 'stale_version', 'busy',
-        'batch_aborted', 'unknown_credit'],
-  'purse.status has the fourteen statuses');
+        'batch_aborted', 'unknown_credit', 'over_limit'],
+  'purse.status has the fifteen statuses');
 
 SELECT is((SELECT string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum)
            FROM pg_attribute WHERE attrelid = 'purse.receipt'::regclass),
@@ -67,6 +75,9 @@ FROM (VALUES
   ('purse.grants', 'id user_id asset category priority amount remaining state starts_at expires_at'),
   ('purse.allocations', 'entry_id user_id asset kind order_id credit_id category delta created_at'),
   ('purse.overdrafts', 'user_id asset overdraft'),
+  ('purse.allowances',
+   'user_id asset name credit_id amount every anchor time_zone rollover category priority ends_at renews_at'),
+  ('purse.limits', 'user_id asset name amount used every anchor time_zone tag value resets_at'),
   ('purse.requests', 'idem_key verb user_id asset amount status id created_at'),
   ('purse.contention',
    'user_id asset hot calls contended contention_rate waiting busy stale wait_ms_total wait_ms_max'),

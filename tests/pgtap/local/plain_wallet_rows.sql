@@ -1,7 +1,7 @@
--- A wallet without grants, debt or payments pays nothing for them: no verb reads or writes a row of theirs.
+-- A wallet without grants, debt, payments, allowances or limits pays nothing for them: no verb reads or writes a row of theirs.
 \ir ../lib/begin.sql
 
--- 'entry 1, wallet 1': the rows that the call inserts, updates or deletes, by table. A table of grants that it only
+-- 'entry 1, wallet 1': the rows that the call inserts, updates or deletes, by table. A table of those that it only
 -- reads shows with 0.
 CREATE FUNCTION pg_temp.rows_written(call text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -18,7 +18,7 @@ BEGIN
           FROM jsonb_object_keys(after) AS name,
                LATERAL (SELECT (after -> name -> 0)::int - (before -> name -> 0)::int AS written,
                                (after -> name -> 1)::int - (before -> name -> 1)::int AS scans) AS change
-          WHERE written > 0 OR (scans > 0 AND name IN ('credit_record', 'later_credit')));
+          WHERE written > 0 OR (scans > 0 AND name IN ('credit_record', 'later_credit', 'debt', 'allowance', 'spending_limit')));
 END $$;
 
 CALL given($$SELECT credit_wallet('ann', 100, 'fund'), purse.open_wallet('bob');
@@ -32,6 +32,8 @@ FROM (VALUES
   ($$place_orders(ARRAY['ann', 'ann'], '{1,1}', '{b1,b2}', '{h,h}')$$, 'entry 2, wallet 1'),
   ($$refund_order('ann', id_of('order'), 'refund')$$, 'entry 1, order_state 1, wallet 1'),
   ($$hold_order('ann', 5, 'hold', 'h')$$, 'entry 1, order_state 1, wallet 1'),
+  ($$renew_hold('ann', id_of('hold'), 6, 'renew')$$, 'entry 1, order_state 1, wallet 1'),
+  ($$bill_usage('ann', 5, 'bill', 'h')$$, 'entry 1, wallet 1'),
   ($$capture_order('ann', id_of('held-1'), 'capture', 3)$$, 'entry 1, order_state 1, wallet 1'),
   ($$void_order('ann', id_of('held-2'), 'void')$$, 'entry 1, order_state 1, wallet 1'),
   ($$transfer_funds('ann', 'bob', 5, 'transfer')$$, 'entry 2, wallet 2'),

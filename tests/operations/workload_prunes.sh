@@ -14,4 +14,6 @@ check_workload_met "pruned keys were sent again" "retries with a pruned key"
 check_workload_met "pruned orders were named" "calls on a pruned order"
 check_workload_met "pruned credits were named" "calls on a pruned credit"
 check_workload_met "the refs of old orders still guarded" "duplicates of an order from before a cut"
+check_workload_met "periods started at the end of short months" "periods that start at the end of a short month"
+check_workload_met "and spanned changes of daylight saving" "periods with a change of daylight saving"
 tap_done

@@ -8,9 +8,10 @@ add_library(workload_connection STATIC calls.cpp connection.cpp)
 target_link_libraries(workload_connection PUBLIC PkgConfig::workload_libpq Threads::Threads)
 
 add_executable(purse_workload
-  books.cpp main.cpp run.cpp
+  books.cpp calendar.cpp main.cpp run.cpp
   load/chores.cpp load/generator.cpp load/requests.cpp load/sandbox.cpp load/statements.cpp load/worker.cpp
-  model/funds.cpp model/statuses.cpp model/verbs.cpp
+  model/allowances.cpp model/credits.cpp model/debt.cpp model/funds.cpp model/limits.cpp model/statuses.cpp
+  model/time.cpp model/verbs.cpp
   audit/audit.cpp audit/journals.cpp audit/keys.cpp audit/pruning.cpp audit/replay.cpp audit/sightings.cpp
   audit/summary.cpp audit/views.cpp)
 target_include_directories(purse_workload PRIVATE .)

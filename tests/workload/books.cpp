@@ -56,8 +56,33 @@ void add_allocations(Journals& journals, const Rows& rows) {
       throw std::runtime_error("purse.allocations has a row of " + std::to_string(delta) +
                                " that does not suit entry " + rows.text(i, "entry_id"));
     }
-    entry->allocations[{rows.text(i, "kind"), rows.number(i, "credit_id"), rows.text(i, "category")}] +=
-        delta;
+    add_to(entry->allocations, {rows.text(i, "kind"), rows.number(i, "credit_id"), rows.text(i, "category")},
+           delta);
+  }
+}
+
+void read_schedules(Connection& connection, const std::string& prefix, Views& views) {
+  const std::string every = R"(
+    (extract(year FROM every) * 12 + extract(month FROM every))::int, extract(day FROM every)::int,
+    (extract(hour FROM every) * 60 + extract(minute FROM every))::int, time_zone)";
+  Rows rows = read_view(
+      connection, "SELECT *, concat_ws(' ', credit_id, amount, " + every + R"(, rollover, category, priority,
+                           (extract(epoch FROM anchor) * 1000000)::bigint,
+                           (extract(epoch FROM ends_at) * 1000000)::bigint,
+                           (extract(epoch FROM renews_at) * 1000000)::bigint) AS terms FROM purse.allowances)",
+      prefix);
+  for (int i = 0; i < rows.size(); ++i) {
+    views.wallets[wallet_in(rows, i)].allowances[rows.text(i, "name")] += rows.text(i, "terms");
+  }
+
+  rows = read_view(connection,
+                   "SELECT *, concat_ws(' ', amount, " + every + ", tag, value) AS terms, " +
+                       in_microseconds("anchor") + ", " + in_microseconds("resets_at") + " FROM purse.limits",
+                   prefix);
+  for (int i = 0; i < rows.size(); ++i) {
+    LimitRow& row = views.wallets[wallet_in(rows, i)].limits[rows.text(i, "name")];
+    row = {row.terms + rows.text(i, "terms"), required(rows, i, "anchor_us"), required(rows, i, "used"),
+           required(rows, i, "resets_at_us")};
   }
 }
 
@@ -112,6 +137,9 @@ Views read_views(Connection& connection, const std::string& prefix) {
         required(rows, i, "id"), GrantRow{terms, required(rows, i, "amount"), required(rows, i, "remaining"),
                                           rows.text(i, "state"), required(rows, i, "starts_at_us")});
   }
+
+  read_schedules(connection, prefix, views);
+  views.read_until = clock_now();
   return views;
 }
 

@@ -49,6 +49,13 @@ struct GrantRow {
   Time starts_at = 0;
 };
 
+struct LimitRow {
+  std::string terms;  // Its amount, every, time_zone, tag and value.
+  Time anchor = 0;
+  std::int64_t used = 0;
+  Time resets_at = 0;
+};
+
 // What remains of each id and expiry.
 using CreditRows = std::map<std::pair<std::int64_t, Time>, std::int64_t>;
 
@@ -58,11 +65,14 @@ struct WalletViews {
   std::map<std::int64_t, OrderRow> orders;
   std::multimap<std::int64_t, GrantRow> grants;
   CreditRows credits;
+  std::map<std::string, std::string> allowances;  // By name: the other columns, with times in microseconds.
+  std::map<std::string, LimitRow> limits;
 };
 
 // The views that show how things stand.
 struct Views {
   Time read_at = 0;
+  Time read_until = 0;
   std::map<WalletId, WalletViews> wallets;
 };
 

@@ -13,9 +13,10 @@ namespace workload {
 namespace {
 
 constexpr std::array<const char*, verb_count> verb_names = {
-    "place_order",    "credit_wallet", "refund_order", "hold_order",     "capture_order", "void_order",
-    "transfer_funds", "adjust_wallet", "grant_credit", "revoke_credit",  "finish_order",  "pay_order",
-    "refund_payment", "get_wallet",    "lock_wallet",  "allow_overdraft"};
+    "place_order",    "credit_wallet", "refund_order",    "hold_order",    "capture_order", "void_order",
+    "transfer_funds", "adjust_wallet", "grant_credit",    "revoke_credit", "finish_order",  "pay_order",
+    "refund_payment", "redate_credit", "redate_category", "set_allowance", "renew_hold",    "bill_usage",
+    "get_wallet",     "lock_wallet",   "allow_overdraft", "set_limit"};
 
 constexpr std::array<const char*, status_count> status_names = {"ok",
                                                                 "insufficient_funds",
@@ -30,7 +31,8 @@ constexpr std::array<const char*, status_count> status_names = {"ok",
                                                                 "stale_version",
                                                                 "busy",
                                                                 "batch_aborted",
-                                                                "unknown_credit"};
+                                                                "unknown_credit",
+                                                                "over_limit"};
 
 std::atomic<Time> clock_ahead{0};
 
@@ -52,14 +54,18 @@ void pause_for(Time duration) { std::this_thread::sleep_for(std::chrono::microse
 
 const char* name_of(Verb verb) { return verb_names.at(static_cast<std::size_t>(verb)); }
 
-bool is_read(Verb verb) { return verb == Verb::get || verb == Verb::lock || verb == Verb::overdraft; }
+bool is_read(Verb verb) {
+  return verb == Verb::get || verb == Verb::lock || verb == Verb::overdraft || verb == Verb::limit;
+}
 
 bool takes_asset(Verb verb) {
   return verb != Verb::refund && verb != Verb::capture && verb != Verb::cancel && verb != Verb::finish &&
-         verb != Verb::refund_payment && verb != Verb::revoke;
+         verb != Verb::refund_payment && verb != Verb::revoke && verb != Verb::redate && verb != Verb::renew;
 }
 
-bool opens_wallet(Verb verb) { return verb == Verb::credit || verb == Verb::grant; }
+bool opens_wallet(Verb verb) {
+  return verb == Verb::credit || verb == Verb::grant || verb == Verb::allowance;
+}
 
 const char* name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
@@ -87,12 +93,24 @@ bool operator==(const Terms& a, const Terms& b) {
 
 bool operator==(const Part& a, const Part& b) { return a.payee == b.payee && a.amount == b.amount; }
 
+Limit limit_in(const Request& request) {
+  Limit limit = {request.amount.value(), request.schedule, "", ""};
+  if (!request.tags.empty()) std::tie(limit.tag, limit.value) = *request.tags.begin();
+  return limit;
+}
+
 bool same_request(const Request& a, const Request& b) {
   const auto compared = [](const Request& r) {
     return std::tie(r.verb, r.wallet.first, r.amount, r.parts, r.order_id, r.order_ref, r.recipient,
-                    r.body_hash, r.credit_id, r.claw_back, r.terms.category, r.terms.priority);
+                    r.body_hash, r.credit_id, r.claw_back, r.terms.category, r.terms.priority, r.name,
+                    r.schedule.months, r.schedule.days, r.schedule.time_zone, r.rollover);
   };
   return compared(a) == compared(b) && (!takes_asset(a.verb) || a.wallet.second == b.wallet.second);
+}
+
+void add_to(Allocations& allocations, const Source& source, std::int64_t delta) {
+  allocations[source] += delta;
+  if (allocations[source] == 0) allocations.erase(source);
 }
 
 std::string describe(const Number& number) { return number ? std::to_string(*number) : "NULL"; }
@@ -126,6 +144,14 @@ std::string describe(const Call& call) {
   if (request.claw_back) text << ", claw_back";
   if (!request.terms.category.empty()) text << ", category " << request.terms.category;
   if (request.verb == Verb::grant) text << ", priority " << request.terms.priority;
+  if (!request.name.empty()) {
+    const Schedule& schedule = request.schedule;
+    text << ", name " << request.name << ", every " << schedule.months << " months " << schedule.days
+         << " days " << schedule.minutes << " minutes from " << schedule.anchor << " in "
+         << schedule.time_zone << ", rollover " << request.rollover;
+  }
+  if (request.until != never) text << ", until " << request.until;
+  for (const auto& [tag, value] : request.tags) text << ", " << tag << " " << value;
   for (const Part& part : request.parts) text << ", " << part.amount << " for " << part.payee;
   if (request.expected_version) text << ", expected_version " << *request.expected_version;
   if (!request.order_ref.empty()) text << ", order_ref " << request.order_ref;

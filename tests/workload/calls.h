@@ -47,15 +47,21 @@ enum class Verb {
   finish,
   pay,
   refund_payment,
+  redate,
+  redate_category,
+  allowance,
+  renew,
+  bill,
   get,
   lock,
   overdraft,
+  limit,
 };
-constexpr std::size_t verb_count = 16;
+constexpr std::size_t verb_count = 22;
 
 // The name of the SQL function, without its schema.
 const char* name_of(Verb verb);
-// Whether it has no key and no entry, and returns the wallet's row. That is so of allow_overdraft too.
+// Whether it has no key and no entry. That is so of allow_overdraft and set_limit too.
 bool is_read(Verb verb);
 bool takes_asset(Verb verb);
 bool opens_wallet(Verb verb);
@@ -75,8 +81,9 @@ enum class Status {
   busy,
   batch_aborted,
   unknown_credit,
+  over_limit,
 };
-constexpr std::size_t status_count = 14;
+constexpr std::size_t status_count = 15;
 
 const char* name_of(Status status);
 Status status_named(const std::string& name);
@@ -92,6 +99,31 @@ struct Terms {
 };
 
 bool operator==(const Terms& a, const Terms& b);
+
+// An allowance's periods, or a limit's windows. One of the three lengths is above 0.
+struct Schedule {
+  int months = 1;
+  int days = 0;
+  int minutes = 0;
+  Time anchor = 0;  // 0 for NULL.
+  std::string time_zone = "UTC";
+};
+
+// The members of a call's details that a limit can match.
+using Tags = std::map<std::string, std::string>;
+
+struct Limit {
+  std::int64_t amount = 0;
+  Schedule schedule;
+  std::string tag;  // Empty for NULL.
+  std::string value;
+};
+
+// What is set on a wallet without an entry.
+struct Settings {
+  std::int64_t overdraft = 0;
+  std::map<std::string, Limit> limits;  // By name.
+};
 
 // A payee's part of a payment, or of its refund.
 struct Part {
@@ -110,21 +142,31 @@ struct Request {
   std::string body_hash;
   std::string order_ref;
   std::string recipient;
-  std::string details;
+  std::string note;  // In the details, beside the tags.
+  Tags tags;
   Number order_id;
   Number credit_id;
   Number expected_version;
   Terms terms;
   Time starts_at = 0;  // 0 for NULL.
   Time ttl = 0;
+  Time until = never;  // A redating's expires_at, or an allowance's ends_at.
+  std::string name;    // Of an allowance or a limit.
+  Schedule schedule;
+  std::int64_t rollover = 0;
+  Time whole_until = never;  // Until then no prune has taken some of the grants that share the credit_id.
   bool claw_back = false;
   bool spelt_out = false;  // Whether an argument at its default is sent as that, or as NULL.
 };
 
+// What a request of set_limit asks for. It has one tag at most.
+Limit limit_in(const Request& request);
+
 // Whether two requests agree in everything that a key's replay compares.
 bool same_request(const Request& a, const Request& b);
 
-// A read is written as a receipt too: ok with the wallet's figures, or unknown_wallet.
+// A read is written as a receipt too: ok with the wallet's figures, or unknown_wallet. The amount in that of
+// set_limit is what the limit has used.
 struct Receipt {
   Status status = Status::ok;
   Number id;
@@ -158,6 +200,9 @@ using Answer = std::vector<Call>;
 // An entry's rows of purse.allocations: the delta for each kind, credit_id and category.
 using Source = std::tuple<std::string, Number, std::string>;
 using Allocations = std::map<Source, std::int64_t>;
+
+// Leaves no delta of 0.
+void add_to(Allocations& allocations, const Source& source, std::int64_t delta);
 
 // A period whose ends are known only as closely as a client can know them.
 struct Spell {

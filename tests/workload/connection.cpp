@@ -1,6 +1,8 @@
 // The libpq calls behind Connection.
 #include "connection.h"
 
+#include <iomanip>
+#include <sstream>
 #include <utility>
 
 namespace workload {
@@ -42,7 +44,9 @@ std::string array_literal(const std::vector<std::string>& elements) {
   std::string literal = "{";
   for (const std::string& element : elements) {
     if (literal.size() > 1) literal += ',';
-    literal += element.empty() ? "NULL" : element;
+    std::ostringstream quoted;
+    quoted << std::quoted(element);
+    literal += element.empty() ? "NULL" : quoted.str();
   }
   return literal + "}";
 }

@@ -44,7 +44,7 @@ class Rows {
 
 using Parameter = std::optional<std::string>;
 
-// The elements must need no quoting. An empty one is NULL.
+// An empty element is NULL.
 std::string array_literal(const std::vector<std::string>& elements);
 
 class Connection {

@@ -10,6 +10,7 @@
 #include "audit/audit.h"
 #include "audit/pruning.h"
 #include "audit/summary.h"
+#include "calendar.h"
 #include "load/chores.h"
 #include "load/sandbox.h"
 #include "load/worker.h"
@@ -145,7 +146,7 @@ void put_under_load(Run& run) {
   for (std::thread& chore : chores) chore.join();
 }
 
-// Lets the short lives end, so that nothing falls due while the books are read.
+// Lets the short lives end, so that hardly anything falls due while the books are read.
 Books close_books(Run& run, Connection& connection) {
   const std::string prefix = prefix_of(run.options);
   Books books;
@@ -182,6 +183,7 @@ std::vector<std::string> run_and_audit(Run& run) {
   persist(run, connection, [&] { kept = read_journals(connection, prefix); });
 
   const Time read = stopwatch();
+  open_calendar(run);
   Audit audit{run.options, run.history, books, run.history.problems};
   audit.journals = whole_journals(audit, std::move(kept));
   audit_statements(audit);

@@ -38,12 +38,14 @@ struct Event {
   std::int64_t id = 0;
   WalletId wallet;
   std::int64_t version = 0;
+  Time at = 0;
   bool brings_points = false;
 };
 
-// A call of purse.allow_overdraft. It writes no entry, but its row shows the version that it came after.
-struct OverdraftChange {
-  std::int64_t overdraft = 0;
+// A change of an overdraft or a limit. It writes no entry, but the wallet's row shows the version that it
+// came after.
+struct SettingsChange {
+  Settings settings;  // All of them, as it left them.
   Time sent = 0;
   Time acknowledged = 0;
   std::int64_t earliest_version = 0;  // 0 if an attempt whose answer was lost may have made the change.
@@ -59,7 +61,7 @@ struct History {
   std::deque<Answer> answers;
   std::map<WalletId, std::vector<Spell>> freezes;
   std::map<WalletId, Spell> openings;  // By purse.open_wallet.
-  std::map<WalletId, std::vector<OverdraftChange>> overdrafts;
+  std::map<WalletId, std::vector<SettingsChange>> settings;
   std::vector<Event> events;
   std::vector<Prune> prunes;
   std::map<WalletId, std::map<std::int64_t, Entry>> exported;  // By version. Only in a sandbox.

@@ -17,8 +17,9 @@ void check_shape(Audit& audit, const Call& call) {
   if (receipt.status != Status::duplicate_order && receipt.id.has_value() != (receipt.status == Status::ok)) {
     fault(audit, call, "the id does not suit the status");
   }
-  const bool may_take_less = call.request.verb == Verb::revoke && receipt.status == Status::ok;
-  if (call.request.amount && !may_take_less && receipt.amount != call.request.amount) {
+  const Verb verb = call.request.verb;
+  const bool may_be_less = (verb == Verb::revoke || verb == Verb::allowance) && receipt.status == Status::ok;
+  if (call.request.amount && !may_be_less && receipt.amount != call.request.amount) {
     fault(audit, call, "the amount is not the one asked for");
   }
   if (receipt.status == Status::busy && !receipt.retry_after_ms) {

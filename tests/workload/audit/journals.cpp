@@ -1,5 +1,5 @@
 // Replays each wallet's journal through the model. An entry must be what the model makes of the call that it
-// names, or of another wallet's call that reaches this one, or else an expiry, start or lapse that is due.
+// names, or of another wallet's call that reaches this one, or else one that time or a release brings.
 #include <algorithm>
 #include <set>
 
@@ -112,9 +112,10 @@ class JournalAudit {
     const Call& call = *decision->call;
     if (entry.at < decision->sent || entry.at > call.received) return "dated outside " + describe(call);
 
-    const auto overdrafts = possible_overdrafts(wallet, decision->sent, call.received, true);
-    if (!model::can_afford(wallet.model.funds, *std::max_element(overdrafts.begin(), overdrafts.end()),
-                           -leg.delta)) {
+    const auto possible = possible_settings(wallet, decision->sent, call.received, true);
+    if (std::none_of(possible.begin(), possible.end(), [&, owed = -leg.delta](const Settings& settings) {
+          return model::can_afford(wallet.model.funds, settings.overdraft, owed);
+        })) {
       return "too little was available for " + describe(call);
     }
     model::receive(wallet.model, leg, entry.id, entry.at);
@@ -136,20 +137,19 @@ class JournalAudit {
     circumstances.now = entry.at;
     circumstances.new_id = entry.id;
     model::Outcome outcome;
-    const auto answer = [&](model::Wallet& state, std::int64_t overdraft) {
-      circumstances.overdraft = overdraft;
+    const auto answer = [&](model::Wallet& state, const Settings& settings) {
+      circumstances.settings = settings;
       outcome = model::call(state, call.request, circumstances);
       const auto written = static_cast<std::int64_t>(state.funds.unbooked.size());
       return receipt_of(state, outcome, circumstances, wallet.version + written);
     };
     // There is a choice only near a change whose answer was lost.
-    const auto overdrafts = possible_overdrafts(wallet, decision->sent, call.received, true);
-    const auto overdraft =
-        std::find_if(overdrafts.begin(), overdrafts.end() - 1, [&](std::int64_t candidate) {
-          model::Wallet trial = wallet.model;
-          return agrees(answer(trial, candidate), call);
-        });
-    const Receipt expected = answer(wallet.model, *overdraft);
+    const auto possible = possible_settings(wallet, decision->sent, call.received, true);
+    const auto settings = std::find_if(possible.begin(), possible.end() - 1, [&](const Settings& candidate) {
+      model::Wallet trial = wallet.model;
+      return agrees(answer(trial, candidate), call);
+    });
+    const Receipt expected = answer(wallet.model, *settings);
     if (!agrees(expected, call)) return wrong("the model says " + describe(expected));
     if (!expected.id && call.receipt.id != entry.id) return wrong("wrong id");
 
@@ -191,9 +191,9 @@ Replays prepare_replays(const Audit& audit) {
   for (const auto& [id, journal] : audit.journals) replay_of(wallets, id).journal = &journal;
   for (const auto& [id, spells] : audit.history.freezes) replay_of(wallets, id).freezes = spells;
   for (const auto& [id, spell] : audit.history.openings) replay_of(wallets, id).existence = spell;
-  for (const auto& [id, changes] : audit.history.overdrafts) {
-    std::vector<OverdraftChange>& overdrafts = replay_of(wallets, id).overdrafts;
-    overdrafts.insert(overdrafts.end(), changes.begin(), changes.end());
+  for (const auto& [id, changes] : audit.history.settings) {
+    std::vector<SettingsChange>& known = replay_of(wallets, id).changes;
+    known.insert(known.end(), changes.begin(), changes.end());
   }
   for (const auto& [key, decision] : audit.decisions) {
     const Call& call = *decision.call;

@@ -13,8 +13,13 @@ bool same_entry(const Entry& a, const Entry& b) {
   return compared(a) == compared(b);
 }
 
-bool draws_on(const model::Lots& lots, std::size_t place) {
-  return std::any_of(lots.begin(), lots.end(), [&](const model::Lot& lot) { return lot.grant == place; });
+bool draws_on(const model::Lots& lots, std::size_t place) { return model::total_of(lots, place) > 0; }
+
+bool had_no_grant(const Audit& audit, const model::Funds& funds, const Call& call, Time sent) {
+  return std::all_of(funds.grants.begin(), funds.grants.end(), [&](const model::Grant& grant) {
+    return grant.id != call.request.credit_id || grant.made_at > sent ||
+           may_be_pruned(audit, grant.made_at, call.received);
+  });
 }
 
 bool credit_is_gone(const Audit& audit, const Replay& wallet, std::int64_t id) {
@@ -61,17 +66,22 @@ Journals whole_journals(Audit& audit, Journals kept) {
 bool grant_may_be_pruned(const Audit& audit, const model::Wallet& wallet, const WalletViews& shown,
                          std::size_t place) {
   const model::Grant& grant = wallet.funds.grants.at(place);
-  if (!may_be_pruned(audit, wallet.credits.at(grant.id).dated) || grant.free + grant.pending > 0)
-    return false;
+  if (!may_be_pruned(audit, grant.made_at) || grant.free + grant.pending > 0) return false;
+  const auto& debts = wallet.funds.debts;
   const auto& holds = wallet.funds.holds;
   return std::none_of(holds.begin(), holds.end(),
                       [&](const auto& hold) { return draws_on(hold.second.lots, place); }) &&
+         std::none_of(debts.begin(), debts.end(),
+                      [&](const model::Debt& debt) {
+                        return draws_on(debt.cover, place) && debt.order_id &&
+                               shown.orders.count(*debt.order_id) > 0;
+                      }) &&
          std::none_of(wallet.orders.begin(), wallet.orders.end(), [&](const auto& order) {
            return draws_on(order.second.paid_with, place) && shown.orders.count(order.first) > 0;
          });
 }
 
-bool names_something_pruned(Audit& audit, const Replay& wallet, const Call& call) {
+bool names_something_gone(Audit& audit, const Replay& wallet, const Call& call, Time sent) {
   const Request& request = call.request;
   if (model::unknown_in(wallet.model, request)) return false;
   if (request.order_id && call.receipt.status == Status::unknown_order) {
@@ -80,6 +90,9 @@ bool names_something_pruned(Audit& audit, const Replay& wallet, const Call& call
            may_be_pruned(audit, wallet.model.orders.at(*request.order_id).dated, call.received);
   }
   if (request.credit_id && call.receipt.status == Status::unknown_credit) {
+    if (wallet.model.credits.count(*request.credit_id) == 0) {
+      return had_no_grant(audit, wallet.model.funds, call, sent);
+    }
     ++audit.counts["calls on a pruned credit"];
     return credit_is_gone(audit, wallet, *request.credit_id) &&
            may_be_pruned(audit, wallet.model.credits.at(*request.credit_id).dated, call.received);

@@ -16,8 +16,9 @@ Journals whole_journals(Audit& audit, Journals kept);
 bool grant_may_be_pruned(const Audit& audit, const model::Wallet& wallet, const WalletViews& shown,
                          std::size_t place);
 
-// Whether a prune explains the call's unknown_order or unknown_credit.
-bool names_something_pruned(Audit& audit, const Replay& wallet, const Call& call);
+// Whether a prune explains the call's unknown_order or unknown_credit. So does an allowance that had granted
+// nothing yet.
+bool names_something_gone(Audit& audit, const Replay& wallet, const Call& call, Time sent);
 
 // For the summary: a duplicate_order shows that the ref of an order outlives it.
 void count_old_duplicate(Audit& audit, const Replay& wallet, const Call& call);

@@ -54,16 +54,16 @@ const Entry* next_entry(const Replay& wallet) {
   return position < wallet.journal->size() ? &(*wallet.journal)[position] : nullptr;
 }
 
-std::vector<std::int64_t> possible_overdrafts(const Replay& wallet, Time from, Time until, bool writes_next) {
-  std::vector<std::int64_t> overdrafts;
-  for (const OverdraftChange& change : wallet.overdrafts) {
+std::vector<Settings> possible_settings(const Replay& wallet, Time from, Time until, bool writes_next) {
+  std::vector<Settings> settings;
+  for (const SettingsChange& change : wallet.changes) {
     if (change.sent > until || change.earliest_version > wallet.version) break;
     const bool surely_made =
         change.acknowledged < from || change.latest_version < wallet.version + (writes_next ? 1 : 0);
-    if (surely_made) overdrafts.clear();
-    overdrafts.push_back(change.overdraft);
+    if (surely_made) settings.clear();
+    settings.push_back(change.settings);
   }
-  return overdrafts;
+  return settings;
 }
 
 model::Circumstances circumstances_of(Replays& wallets, const Replay& wallet, const Call& call, Time sent) {
@@ -97,13 +97,15 @@ Receipt receipt_of(const model::Wallet& wallet, const model::Outcome& outcome,
   receipt.id = outcome.order_id;
   receipt.amount = outcome.amount;
   receipt.balance = model::balance(wallet.funds);
-  receipt.available = model::available(wallet.funds, circumstances.overdraft);
+  receipt.available = model::available(wallet.funds, circumstances.settings.overdraft);
   receipt.version = version;
   return receipt;
 }
 
 bool agrees(const Receipt& expected, const Call& call) {
   const Receipt& receipt = call.receipt;
+  // Its figures are from another statement, and so from another moment.
+  if (call.request.verb == Verb::limit) return expected.amount == receipt.amount;
   return expected.status == receipt.status && (!expected.amount || expected.amount == receipt.amount) &&
          (!expected.id || expected.id == receipt.id) && expected.balance == receipt.balance &&
          expected.available == receipt.available && expected.version == receipt.version;

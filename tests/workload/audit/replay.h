@@ -1,5 +1,5 @@
 // One wallet in the course of its audit, and what the clients know of the things that its journal omits:
-// when it was opened, when it was frozen, and what its overdraft was.
+// when it was opened, when it was frozen, and what its overdraft and limits were.
 #pragma once
 
 #include <list>
@@ -33,7 +33,7 @@ struct Replay {
   const std::vector<Entry>* journal = nullptr;
   Spell existence;
   std::vector<Spell> freezes;
-  std::vector<OverdraftChange> overdrafts = {{}};   // The first stands for the 0 that it began with.
+  std::vector<SettingsChange> changes = {{}};       // The first stands for the settings that it began with.
   std::multimap<std::int64_t, Sighting> sightings;  // By the first version to try.
   std::list<Sighting> open_sightings;
   std::set<const Call*> unbooked_calls;
@@ -52,13 +52,13 @@ using Replays = std::map<WalletId, Replay>;
 Replay& replay_of(Replays& wallets, const WalletId& id);
 const Entry* next_entry(const Replay& wallet);
 
-// The overdrafts that a call can have found between these times, with the wallet as far as it has been
+// The settings that a call can have found between these times, with the wallet as far as it has been
 // replayed. `writes_next` says that the call wrote the next entry, and so came after any change at this
 // version.
-std::vector<std::int64_t> possible_overdrafts(const Replay& wallet, Time from, Time until, bool writes_next);
+std::vector<Settings> possible_settings(const Replay& wallet, Time from, Time until, bool writes_next);
 
 // The circumstances in which the call got its receipt, where the clients cannot rule them out. The time and
-// the overdraft are left for the caller to fill in.
+// the settings are left for the caller to fill in.
 model::Circumstances circumstances_of(Replays& wallets, const Replay& wallet, const Call& call, Time sent);
 
 // Whether it is a refund of a payment that was declined for want of a payee's funds.

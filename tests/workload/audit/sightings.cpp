@@ -9,17 +9,18 @@
 namespace workload {
 namespace {
 
-// The most entries of expiries, starts and lapses that one call is taken to write.
-constexpr std::int64_t most_booked_by_a_call = 100;
-
-// The first moment, and each later one at which the answer may change.
+// The first and the last moment, and each between them at which the answer may change.
 std::set<Time> moments_of(const model::Funds& funds, const Request& request, Time from, Time until) {
   std::set<Time> moments;
   const auto add = [&](Time moment) {
     if (from <= moment && moment <= until) moments.insert(moment);
   };
   add(from);
+  add(until);
   add(request.starts_at);
+  add(request.until);
+  add(request.schedule.anchor);
+  for (const auto& allowance : funds.allowances) add(allowance.second.renews_at);
   for (const model::Grant& grant : funds.grants) {
     add(grant.starts_at);
     add(grant.terms.expires_at);
@@ -41,9 +42,10 @@ Receipt model_receipt(const Replay& replay, const Call& call, const model::Circu
     // One order stands for them all.
     Request ahead;
     ahead.amount = call.amount_ahead;
+    ahead.tags = call.request.tags;
     model::Circumstances unhindered;
     unhindered.now = circumstances.now;
-    unhindered.overdraft = circumstances.overdraft;
+    unhindered.settings = circumstances.settings;
     if (model::call(wallet, ahead, unhindered).status != Status::ok) return {};
     version += call.orders_ahead - 1;
   }
@@ -61,15 +63,18 @@ Receipt model_receipt(const Replay& replay, const Call& call, const model::Circu
 
 bool is_short(model::Funds funds, const model::Circumstances& circumstances, std::int64_t owed) {
   model::pass_time(funds, circumstances.now);
-  return !model::can_afford(funds, circumstances.overdraft, owed);
+  return !model::can_afford(funds, circumstances.settings.overdraft, owed);
 }
 
 // The last version that a call sent at this time must have seen.
 std::int64_t version_known_at(const Audit& audit, const Replay& wallet, Time sent) {
-  const auto known = std::find_if(wallet.journal->rbegin(), wallet.journal->rend(), [&](const Entry& entry) {
-    const Decision* decision = decision_for(audit, wallet.id.first, entry.key);
-    return decision != nullptr && decision->acknowledged < sent;
-  });
+  const auto later = std::partition_point(wallet.journal->begin(), wallet.journal->end(),
+                                          [&](const Entry& entry) { return entry.at <= sent; });
+  const auto known =
+      std::find_if(std::make_reverse_iterator(later), wallet.journal->rend(), [&](const Entry& entry) {
+        const Decision* decision = decision_for(audit, wallet.id.first, entry.key);
+        return decision != nullptr && decision->acknowledged < sent;
+      });
   return known == wallet.journal->rend() ? 0 : known->version;
 }
 
@@ -103,7 +108,7 @@ void Sightings::file(const Call& call) {
       fault(audit_, call, "the wallet did not exist");
     }
     const std::int64_t last = *receipt.version;
-    const std::int64_t first = wrote(call) ? last - call.orders_ahead - most_booked_by_a_call : last;
+    const std::int64_t first = wrote(call) ? version_known_at(audit_, wallet, sent) : last;
     wallet.sightings.emplace(first, Sighting{&call, sent, last, std::nullopt});
     if (blames_a_payee(call)) file_with_payees(call, sent);
   }
@@ -127,15 +132,14 @@ bool Sightings::explains(const Replay& wallet, Sighting& sighting) {
   }
   model::Circumstances circumstances = circumstances_of(wallets_, wallet, call, sighting.sent);
   if (is_read(call.request.verb) && circumstances.frozen != call.receipt.frozen) return false;
-  const std::vector<std::int64_t> overdrafts =
-      call.request.verb == Verb::overdraft ? std::vector{call.request.amount.value()}
-                                           : possible_overdrafts(wallet, sighting.sent, call.received, false);
+  std::vector<Settings> possible = possible_settings(wallet, sighting.sent, call.received, false);
+  if (call.request.verb == Verb::overdraft) possible = {{call.request.amount.value(), {}}};
 
   for (const Time now :
        moments_of(wallet.model.funds, call.request, std::max(sighting.sent, wallet.clock), call.received)) {
-    for (const std::int64_t overdraft : overdrafts) {
+    for (const Settings& settings : possible) {
       circumstances.now = now;
-      circumstances.overdraft = overdraft;
+      circumstances.settings = settings;
       if (sighting.owed) {
         if (is_short(wallet.model.funds, circumstances, *sighting.owed)) return true;
         continue;
@@ -168,7 +172,9 @@ void Sightings::check(Replay& wallet) {
 void Sightings::check_unknown(const Call& call) {
   const Replay& wallet = replay_of(wallets_, call.request.wallet);
   if (model::unknown_in(wallet.model, call.request) == call.receipt.status) return;
-  if (!names_something_pruned(audit_, wallet, call)) fault(audit_, call, "the wallet has what it names");
+  const Decision* decision = decision_for(audit_, wallet.id.first, call.request.key);
+  const Time sent = decision != nullptr && decision->call == &call ? decision->sent : call.sent;
+  if (!names_something_gone(audit_, wallet, call, sent)) fault(audit_, call, "the wallet has what it names");
 }
 
 void Sightings::finish() {

@@ -9,9 +9,10 @@
 namespace workload {
 namespace {
 
-constexpr std::array<const char*, 15> entry_kinds = {
-    "adjustment",     "capture", "credit", "expiry",     "hold",        "hold_expiry",  "order", "payment",
-    "payment_refund", "pending", "refund", "revocation", "transfer_in", "transfer_out", "void"};
+constexpr std::array<const char*, 18> entry_kinds = {
+    "adjustment",  "allowance",    "capture",    "credit",      "expiry",         "hold",
+    "hold_expiry", "hold_renewal", "order",      "payment",     "payment_refund", "pending",
+    "redating",    "refund",       "revocation", "transfer_in", "transfer_out",   "void"};
 
 std::string entries_of(const std::string& kind) { return "entries of kind " + kind; }
 std::string successes_of(Verb verb) { return std::string("ok from ") + name_of(verb); }

@@ -45,7 +45,8 @@ bool consume_events(Run& run, Connection& connection) {
       const WalletId wallet = {rows.text(row, "user_id"), rows.text(row, "asset")};
       if (wallet.first.rfind(prefix_of(run.options), 0) != 0) continue;
       run.history.events.push_back({rows.number(row, "id").value(), wallet,
-                                    rows.number(row, "version").value(), rows.number(row, "delta") > 0});
+                                    rows.number(row, "version").value(), rows.number(row, "at").value(),
+                                    rows.number(row, "delta") > 0});
     }
   });
   if (ids.empty()) return false;

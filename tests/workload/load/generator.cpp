@@ -18,14 +18,14 @@ Statement Generator::single(const WalletId& wallet) {
 
 // The members of a batch that may be undone see effects that never reach the books. The auditor
 // allows for those by their amounts alone, so there a wallet's later members have new, unshared
-// keys and no order_ref, and none follows a duplicate.
+// keys, no order_ref and the same tags, and none follows a duplicate.
 Statement Generator::batch(bool undone) {
   Statement statement;
   statement.batch = true;
   statement.all_or_nothing = chance(35);
   const bool tentative = undone || statement.all_or_nothing;
   const auto size = static_cast<std::size_t>(requests_.between(1, statement.all_or_nothing ? 4 : 14));
-  std::set<WalletId> wallets;
+  std::map<WalletId, Tags> wallets;
   std::set<WalletId> closed;
   std::set<std::string> keys;
   while (statement.requests.size() < size) {
@@ -35,11 +35,14 @@ Statement Generator::batch(bool undone) {
     const bool follows = wallets.count(request.wallet) > 0;
     if (tentative) {
       if (closed.count(request.wallet) > 0 || keys.count(request.key) > 0 || (again && follows)) continue;
-      if (follows) request.order_ref.clear();
+      if (follows) {
+        request.order_ref.clear();
+        request.tags = wallets.at(request.wallet);
+      }
       if (again) closed.insert(request.wallet);
     }
     if (!again && !tentative) requests_.share(request);
-    wallets.insert(request.wallet);
+    wallets.emplace(request.wallet, request.tags);
     keys.insert(request.key);
     statement.requests.push_back(request);
   }

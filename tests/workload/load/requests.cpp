@@ -17,6 +17,16 @@ constexpr Time tick = 20 * millisecond;
 // Added to an id, it gives one that nothing has.
 constexpr std::int64_t beyond_all_ids = std::int64_t{1} << 61;
 
+// One user in this many is redacted now and then.
+constexpr std::int64_t users_per_redacted = 3;
+constexpr Time safe_from_pruning = 89 * day;
+
+// In 2024: 31 January, 29 February, and 30 May at 02:30 in New York, a time that some days lack.
+constexpr std::array<Time, 3> awkward_anchors = {1706702400 * second, 1709208000 * second,
+                                                 1717050600 * second};
+constexpr std::array<const char*, 5> time_zones = {"UTC", "UTC", "America/New_York", "Europe/London",
+                                                   "Australia/Lord_Howe"};
+constexpr std::array<const char*, 2> names = {"plan", "extra"};
 constexpr std::array<const char*, 3> categories = {"", "paid", "promo"};
 constexpr std::array<int, 6> priorities = {0, 10, default_priority, default_priority, default_priority, 100};
 
@@ -31,6 +41,11 @@ void refresh(std::deque<Call>& list, const WalletId& wallet) {
   const auto latest = std::find_if(list.rbegin(), list.rend(),
                                    [&](const Call& call) { return call.request.wallet == wallet; });
   if (latest != list.rend()) remember(list, Call(*latest));
+}
+
+// The model forgets no grant, so it cannot follow a claw-back once some of its grants may have been pruned.
+void spare_pruned_grants(Request& request) {
+  if (clock_now() > request.whole_until) request.claw_back = false;
 }
 
 void add_up_parts(Request& request) {
@@ -87,10 +102,35 @@ WalletId Requests::any_wallet() {
   return {user, chance(85) ? "points" : "stock"};
 }
 
-WalletId Requests::own_wallet() {
+std::int64_t Requests::own_user_number() {
   const std::int64_t near = user_number();
   const int connections = run_.options.connections;
-  return {user_named(near + (connection_ + connections - near % connections) % connections), "points"};
+  return near + (connection_ + connections - near % connections) % connections;
+}
+
+WalletId Requests::own_wallet() { return {user_named(own_user_number()), "points"}; }
+
+std::string Requests::user_to_redact() {
+  return user_named(user_number() / users_per_redacted * users_per_redacted);
+}
+
+Tags Requests::any_tags() {
+  Tags tags;
+  if (chance(50)) tags["member"] = chance(60) ? "ann" : "bob";
+  if (chance(25)) tags["key"] = chance(70) ? "7" : "8";
+  return tags;
+}
+
+// Gives a length its zone and its anchor. Many anchors put a start within a short life from now.
+Schedule Requests::schedule(const Schedule& lengths) {
+  Schedule schedule = lengths;
+  schedule.time_zone = any_of(time_zones);
+  if (chance(20)) {
+    schedule.anchor = any_of(awkward_anchors);
+  } else if (chance(60)) {
+    schedule.anchor = moment_ahead() - (chance(40) ? 0 : between(1, 3) * 7 * day);
+  }
+  return schedule;
 }
 
 Time Requests::lifetime(std::int64_t most_days) {
@@ -106,7 +146,8 @@ Request Requests::blank(Verb verb, const WalletId& wallet) {
   request.wallet = wallet;
   request.key = prefix_of(run_.options) + std::to_string(connection_) + "-" + std::to_string(++keys_drawn_);
   request.spelt_out = chance(50);
-  if (chance(10)) request.details = R"({"note": "gift"})";
+  if (chance(10)) request.note = "gift";
+  request.tags = any_tags();
   return request;
 }
 
@@ -124,6 +165,20 @@ Request Requests::order(Verb verb, const WalletId& wallet) {
 Request Requests::overdraft_change() {
   Request request = blank(Verb::overdraft, own_wallet());
   request.amount = chance(35) ? 0 : between(1, 400);
+  return request;
+}
+
+// Every window is shorter than what a prune keeps.
+Request Requests::limit_change() {
+  const std::array<Schedule, 7> lengths = {{{1}, {1}, {2}, {0, 1}, {0, 7}, {0, 0, 1}, {0, 0, 90}}};
+  const std::int64_t user = own_user_number();
+  Request request = blank(Verb::limit, {user_named(user), "points"});
+  request.name = any_of(names);
+  request.amount = chance(3) ? 0 : between(1, run_.options.sandbox ? 600 : 4000);
+  request.schedule = schedule(any_of(lengths));
+  if (request.tags.size() > 1) request.tags.erase("member");
+  if (user % users_per_redacted == 0) request.tags.clear();
+  if (!request.tags.empty()) *request.amount /= 3;
   return request;
 }
 
@@ -148,6 +203,9 @@ Request Requests::follow_up(Verb verb, const std::deque<Call>& orders, const Wal
   request.order_id = earlier.receipt.id;
   if (verb == Verb::finish) {
     request.amount = chance(8) ? 0 : between(1, chance(75) ? amount * 2 + 1 : 500);
+  } else if (verb == Verb::renew) {
+    request.amount = chance(15) ? std::max<std::int64_t>(amount, 1) : between(1, amount * 2 + 10);
+    request.ttl = lifetime(89);
   } else if (verb == Verb::refund_payment) {
     const bool in_full = chance(30);
     for (const Part& part : earlier.request.parts) {
@@ -184,18 +242,57 @@ Request Requests::against_credit(Verb verb, const WalletId& otherwise) {
   Request request = blank(verb, earlier.request.wallet);
   request.credit_id = earlier.receipt.id;
   request.amount = between(1, earlier.receipt.amount.value_or(0) + 20);
-  if (chance(verb == Verb::adjust ? 50 : 10)) {
+  if (earlier.request.verb == Verb::allowance) request.whole_until = earlier.sent + safe_from_pruning;
+  if (chance(verb == Verb::adjust ? 50 : 20)) {
     const std::lock_guard<std::mutex> guard(run_.mutex);
     for (int tries = 0; tries < 8 && !run_.history.events.empty(); ++tries) {
       const Event& event = recall(run_.history.events);
       request.wallet = event.wallet;
       request.credit_id = event.id;
+      request.whole_until = event.at + safe_from_pruning;
       if (event.brings_points) break;
     }
   }
   if (chance(4)) request.wallet.first = other_user(request);
   if (verb == Verb::adjust && chance(4)) request.wallet.second = "stock";
-  if (verb == Verb::revoke) request.claw_back = chance(55);
+  if (verb == Verb::revoke) request.claw_back = chance(50);
+  spare_pruned_grants(request);
+  return request;
+}
+
+Request Requests::redating(const WalletId& wallet) {
+  const bool names_credit = !gossip_.credits.empty() && chance(55);
+  Request request =
+      names_credit ? against_credit(Verb::redate, wallet) : blank(Verb::redate_category, wallet);
+  request.amount.reset();
+  if (!names_credit) request.terms.category = chance(30) ? any_of(names) : chance(50) ? "paid" : "promo";
+  if (chance(85)) request.until = chance(25) ? clock_now() - day : moment_ahead();
+  return request;
+}
+
+// Often a change to one that was set lately. In a sandbox all but the yearly ones end, or their periods would
+// soon outnumber the calls.
+Request Requests::allowance(const WalletId& wallet) {
+  const std::array<Schedule, 8> lengths = {{{1}, {1}, {1}, {3}, {12}, {0, 1}, {0, 7}, {0, 30}}};
+  Request request = blank(Verb::allowance, wallet);
+  request.name = any_of(names);
+  request.schedule = schedule(any_of(lengths));
+  if (!gossip_.allowances.empty() && chance(45)) {
+    const Request& earlier = recall(gossip_.allowances).request;
+    request.wallet = earlier.wallet;
+    request.name = earlier.name;
+    if (chance(70)) request.schedule = earlier.schedule;
+    if (chance(60)) request.schedule.anchor = 0;
+  }
+  request.amount = chance(12) ? 0 : between(1, request.schedule.days == 1 ? 30 : 150);
+  if (chance(60)) request.rollover = chance(95) ? between(1, *request.amount * 3 + 1) : 10000000;
+  request.terms.category = chance(70) ? request.name : "promo";
+  request.terms.priority = any_of(priorities);
+  if (chance(10)) {
+    request.until = chance(70) ? moment_ahead() : clock_now() - day;
+  } else if (run_.options.sandbox && request.schedule.months != 12) {
+    request.until = moment_ahead() + between(1, request.schedule.days == 1 ? 20 : 400) * day;
+  }
   return request;
 }
 
@@ -207,7 +304,12 @@ Request Requests::adjustment(const WalletId& wallet) {
 }
 
 Request Requests::fresh(const WalletId& wallet) {
-  const std::int64_t roll = between(1, 100);
+  const std::int64_t roll = between(1, 118);
+  if (roll > 114) return redating(wallet);
+  if (roll > 109) return allowance(wallet);
+  if (roll > 105) return follow_up(Verb::renew, gossip_.held, wallet);
+  if (roll > 102) return order(Verb::bill, wallet);
+  if (roll > 100) return against_credit(Verb::revoke, wallet);
   if (roll <= 8) return follow_up(Verb::refund, gossip_.paid, wallet);
   if (roll <= 13) return follow_up(Verb::refund_payment, gossip_.payments, wallet);
   if (roll <= 17) return follow_up(Verb::capture, gossip_.held, wallet);
@@ -254,7 +356,16 @@ void Requests::alter(Request& request) {
         [&] { request.credit_id = request.credit_id ? Number() : beyond_all_ids; });
   offer(verb == Verb::revoke, [&] { request.claw_back = !request.claw_back; });
   offer(verb == Verb::grant, [&] { request.terms.category = request.terms.category.empty() ? "gift" : ""; });
-  offer(verb == Verb::grant, [&] { request.terms.priority = (request.terms.priority + 50) % 100; });
+  offer(verb == Verb::grant || verb == Verb::allowance,
+        [&] { request.terms.priority = (request.terms.priority + 50) % 100; });
+  offer(verb == Verb::redate_category, [&] { request.terms.category = "gift"; });
+  offer(verb == Verb::allowance, [&] { request.terms.category = "gift"; });
+  offer(verb == Verb::allowance, [&] { request.name = "other"; });
+  offer(verb == Verb::allowance, [&] { ++request.rollover; });
+  offer(verb == Verb::allowance, [&] { request.schedule.time_zone = "Asia/Tokyo"; });
+  offer(request.schedule.days == 30,
+        [&] { std::tie(request.schedule.months, request.schedule.days) = std::pair(1, 0); });
+  offer(verb == Verb::bill, [&] { request.verb = Verb::place; });
   offer(verb == Verb::credit, [&] { request.verb = Verb::grant; });
   offer(verb == Verb::capture && request.amount, [&] { request.verb = Verb::finish; });
   offer(!parts.empty(), [&] { parts.back().payee = other_user(request); });
@@ -266,8 +377,9 @@ void Requests::alter(Request& request) {
 Request Requests::duplicate() {
   Request request = recall(gossip_.requests);
   request.spelt_out = chance(50);
-  if (chance(20)) request.details = R"({"note": "again"})";
+  if (chance(20)) request.note = "again";
   if (chance(40)) alter(request);
+  spare_pruned_grants(request);
   return request;
 }
 
@@ -278,14 +390,18 @@ void Requests::learn(const Call& call) {
   if (call.receipt.version) gossip_.versions[call.request.wallet] = *call.receipt.version;
   if (call.receipt.status != Status::ok) return;
   const Verb verb = call.request.verb;
-  if (verb == Verb::hold) remember(gossip_.held, call);
+  if (verb == Verb::hold || verb == Verb::renew) remember(gossip_.held, call);
   if (verb == Verb::pay) remember(gossip_.payments, call);
   if (opens_wallet(verb)) remember(gossip_.credits, call);
-  if (verb == Verb::capture || verb == Verb::finish || (verb == Verb::place && chance(30))) {
+  if (verb == Verb::allowance) remember(gossip_.allowances, call);
+  // So that revocations and redatings meet held points.
+  if (verb == Verb::hold) refresh(gossip_.credits, call.request.wallet);
+  if (verb == Verb::capture || verb == Verb::finish || verb == Verb::bill ||
+      (verb == Verb::place && chance(30))) {
     remember(gossip_.paid, call);
   }
-  // So that points come back to a credit that was clawed back.
-  if (call.request.claw_back) {
+  // So that points come back to a credit that was revoked.
+  if (verb == Verb::revoke) {
     for (auto* orders : {&gossip_.paid, &gossip_.held, &gossip_.payments})
       refresh(*orders, call.request.wallet);
   }

@@ -23,6 +23,7 @@ struct Gossip {
   std::deque<Call> held;
   std::deque<Call> payments;
   std::deque<Call> credits;
+  std::deque<Call> allowances;
   std::map<WalletId, std::int64_t> versions;
 };
 
@@ -39,6 +40,9 @@ class Requests {
   Request blank(Verb verb, const WalletId& wallet);
   Request order(Verb verb, const WalletId& wallet);
   Request overdraft_change();
+  Request limit_change();
+  // A user none of whose limits has a tag, since it is left open what those count after a redaction.
+  std::string user_to_redact();
 
   // These use the gossip.
   Request fresh(const WalletId& wallet);
@@ -60,11 +64,16 @@ class Requests {
   std::string other_user(const Request& request);
   Time lifetime(std::int64_t most_days);
   Time moment_ahead();
+  std::int64_t own_user_number();
+  Tags any_tags();
+  Schedule schedule(const Schedule& lengths);
 
   Request follow_up(Verb verb, const std::deque<Call>& orders, const WalletId& otherwise);
   Request payment(const WalletId& wallet);
   Request credit(Verb verb, const WalletId& wallet);
   Request against_credit(Verb verb, const WalletId& otherwise);
+  Request redating(const WalletId& wallet);
+  Request allowance(const WalletId& wallet);
   Request adjustment(const WalletId& wallet);
   void alter(Request& request);
 

@@ -1,6 +1,7 @@
 // The SQL of each verb. Every call is a plain SELECT * FROM verb(...), which Citus can route.
 #include "load/statements.h"
 
+#include <cctype>
 #include <ctime>
 #include <iomanip>
 #include <sstream>
@@ -17,6 +18,18 @@ Parameter unless_default(const Request& request, const std::string& value, const
   return value == usual && !request.spelt_out ? Parameter() : value;
 }
 
+// A value that begins with a digit is sent as a number, which a limit must match by its text.
+std::string details_of(const Request& request) {
+  Tags members = request.tags;
+  if (!request.note.empty()) members["note"] = request.note;
+  std::ostringstream text;
+  for (const auto& [tag, value] : members) {
+    const char* quote = std::isdigit(value.front()) != 0 ? "" : "\"";
+    text << (text.tellp() == 0 ? "{" : ", ") << std::quoted(tag) << ": " << quote << value << quote;
+  }
+  return members.empty() ? "" : text.str() + "}";
+}
+
 Rows send_one(Connection& connection, const Request& request) {
   const std::string& user = request.wallet.first;
   const std::string& key = request.key;
@@ -24,10 +37,16 @@ Rows send_one(Connection& connection, const Request& request) {
   const Parameter amount = number_or_null(request.amount);
   const Parameter order = number_or_null(request.order_id);
   const Parameter credit = number_or_null(request.credit_id);
-  const Parameter details = text_or_null(request.details);
+  const Parameter details = text_or_null(details_of(request));
   const Parameter ref = text_or_null(request.order_ref);
   const Terms& terms = request.terms;
-  const Parameter expires_at = terms.expires_at == never ? Parameter() : timestamp(terms.expires_at);
+  const Parameter expires_at = timestamp_or_null(terms.expires_at);
+  const Parameter priority =
+      unless_default(request, std::to_string(terms.priority), std::to_string(default_priority));
+  const std::string new_date = request.until == never ? "infinity" : timestamp(request.until);
+  const Parameter every = unless_default(request, interval(request.schedule), interval(Schedule()));
+  const Parameter anchor = timestamp_or_null(request.schedule.anchor);
+  const Parameter zone = unless_default(request, request.schedule.time_zone, "UTC");
   std::vector<std::string> payees;
   std::vector<std::string> parts;
   for (const Part& part : request.parts) {
@@ -65,11 +84,9 @@ Rows send_one(Connection& connection, const Request& request) {
       return connection.run("SELECT * FROM purse.adjust_wallet($1::text, $2, $3, 'correction', $4, $5)",
                             {user, amount, key, asset, credit});
     case Verb::grant:
-      return connection.run(
-          "SELECT * FROM grant_credit($1::text, $2, $3, $4, $5, $6, $7, $8, $9)",
-          {user, amount, key, asset, details, text_or_null(terms.category),
-           unless_default(request, std::to_string(terms.priority), std::to_string(default_priority)),
-           request.starts_at == 0 ? Parameter() : timestamp(request.starts_at), expires_at});
+      return connection.run("SELECT * FROM grant_credit($1::text, $2, $3, $4, $5, $6, $7, $8, $9)",
+                            {user, amount, key, asset, details, text_or_null(terms.category), priority,
+                             timestamp_or_null(request.starts_at), expires_at});
     case Verb::revoke:
       return connection.run(
           "SELECT * FROM revoke_credit($1::text, $2, $3, $4, $5, $6)",
@@ -85,6 +102,29 @@ Rows send_one(Connection& connection, const Request& request) {
     case Verb::refund_payment:
       return connection.run("SELECT * FROM refund_payment($1::text, $2, $3::text[], $4, $5, $6)",
                             {user, order, array_literal(payees), array_literal(parts), key, details});
+    case Verb::redate:
+      return connection.run("SELECT * FROM redate_credit($1::text, $2, $3, $4, $5)",
+                            {user, credit, new_date, key, details});
+    case Verb::redate_category:
+      return connection.run("SELECT * FROM redate_category($1::text, $2, $3, $4, $5, $6)",
+                            {user, terms.category, new_date, key, asset, details});
+    case Verb::allowance:
+      return connection.run(
+          "SELECT * FROM set_allowance($1::text, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+          {user, request.name, amount, key, asset, every, anchor, zone,
+           unless_default(request, std::to_string(request.rollover), "0"),
+           unless_default(request, terms.category, request.name), priority, timestamp_or_null(request.until),
+           details});
+    case Verb::renew:
+      return connection.run("SELECT * FROM renew_hold($1::text, $2, $3, $4, $5, $6)",
+                            {user, order, amount, key, interval(request.ttl), details});
+    case Verb::bill:
+      return connection.run("SELECT * FROM bill_usage($1::text, $2, $3, $4, $5, $6, $7)",
+                            {user, amount, key, request.body_hash, asset, details, ref});
+    case Verb::limit:
+      return connection.run("SELECT * FROM purse.set_limit($1::text, $2, $3, $4, $5, $6, $7, $8, $9)",
+                            {user, request.name, amount, asset, every, anchor, zone,
+                             text_or_null(limit_in(request).tag), text_or_null(limit_in(request).value)});
     case Verb::get:
       return connection.run("SELECT * FROM get_wallet($1::text, $2)", {user, asset});
     case Verb::lock:
@@ -101,6 +141,7 @@ Rows send_batch(Connection& connection, const Statement& statement) {
   std::vector<std::string> keys;
   std::vector<std::string> hashes;
   std::vector<std::string> assets;
+  std::vector<std::string> details;
   std::vector<std::string> refs;
   for (const Request& request : statement.requests) {
     users.push_back(request.wallet.first);
@@ -108,12 +149,13 @@ Rows send_batch(Connection& connection, const Statement& statement) {
     keys.push_back(request.key);
     hashes.push_back(request.body_hash);
     assets.push_back(request.wallet.second);
+    details.push_back(details_of(request));
     refs.push_back(request.order_ref);
   }
-  return connection.run(
-      "SELECT * FROM place_orders($1::text[], $2, $3, $4, $5, NULL, $6, $7)",
-      {array_literal(users), array_literal(amounts), array_literal(keys), array_literal(hashes),
-       array_literal(assets), array_literal(refs), statement.all_or_nothing ? "true" : "false"});
+  return connection.run("SELECT * FROM place_orders($1::text[], $2, $3, $4, $5, $6, $7, $8)",
+                        {array_literal(users), array_literal(amounts), array_literal(keys),
+                         array_literal(hashes), array_literal(assets), array_literal(details),
+                         array_literal(refs), statement.all_or_nothing ? "true" : "false"});
 }
 
 Receipt figures_in(const Rows& rows, int row) {
@@ -156,6 +198,13 @@ std::string timestamp(Time time) {
   return text.str();
 }
 
+Parameter timestamp_or_null(Time time) { return time == 0 || time == never ? Parameter() : timestamp(time); }
+
+std::string interval(const Schedule& schedule) {
+  return std::to_string(schedule.months) + " months " + std::to_string(schedule.days) + " days " +
+         std::to_string(schedule.minutes) + " minutes";
+}
+
 std::string interval(Time duration) {
   return std::to_string(duration / second) + " seconds " + std::to_string(duration % second) +
          " microseconds";
@@ -164,6 +213,11 @@ std::string interval(Time duration) {
 std::vector<Receipt> send(Connection& connection, const Statement& statement) {
   const Request& first = statement.requests.front();
   const Rows rows = statement.batch ? send_batch(connection, statement) : send_one(connection, first);
+  if (first.verb == Verb::limit) {
+    Receipt receipt;
+    receipt.amount = rows.number(0, "used");
+    return {receipt};
+  }
   if (is_read(first.verb)) return {wallet_in(rows)};
   if (static_cast<std::size_t>(rows.size()) != statement.requests.size()) {
     throw std::runtime_error("the statement with key " + first.key + " has the wrong number of receipts");

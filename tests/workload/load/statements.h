@@ -20,6 +20,9 @@ struct Statement {
 std::vector<Receipt> send(Connection& connection, const Statement& statement);
 
 std::string timestamp(Time time);
+// NULL for 0 and for never.
+Parameter timestamp_or_null(Time time);
 std::string interval(Time duration);
+std::string interval(const Schedule& schedule);
 
 }  // namespace workload

@@ -57,6 +57,8 @@ class Worker {
       requests_.chance(50) ? open_wallet() : redact();
     } else if (requests_.chance(2)) {
       allow_overdraft();
+    } else if (requests_.chance(2)) {
+      change_limit();
     } else {
       carry_out(generator_.next_plan());
     }
@@ -188,6 +190,7 @@ class Worker {
           return;
         } catch (const SqlError& error) {
           if (error.sqlstate() != "PU011") throw;
+          connection_.abandon_transaction();
           pause_for(5 * millisecond);
         }
       }
@@ -223,24 +226,56 @@ class Worker {
     frozen_.reset();
   }
 
-  // Only this connection changes this wallet's overdraft, so its changes have an order.
-  void allow_overdraft() {
-    Statement statement;
-    statement.requests = {requests_.overdraft_change()};
+  // Only this connection changes this wallet's settings, so its changes have an order. `change` returns the
+  // call that shows the wallet's version.
+  void change_settings(const std::function<Call()>& change, const std::function<void(Settings&)>& note) {
     const Time first_sent = clock_now();
-    std::vector<Answer> answers;
+    Call call;
     int attempts = 0;
     insist([&] {
       ++attempts;
-      answers = {ask(statement, clock_now())};
+      call = change();
     });
-    const Call call = answers.front().front();
+    const Time acknowledged = clock_now();
+    std::vector<Answer> answers = {{call}};
     record(answers, false, first_sent);
     if (!call.receipt.version) return;
     const std::int64_t version = *call.receipt.version;
     const std::lock_guard<std::mutex> guard(run_.mutex);
-    run_.history.overdrafts[call.request.wallet].push_back(
-        {call.request.amount.value(), first_sent, call.received, attempts == 1 ? version : 0, version});
+    std::vector<SettingsChange>& changes = run_.history.settings[call.request.wallet];
+    Settings settings = changes.empty() ? Settings() : changes.back().settings;
+    note(settings);
+    changes.push_back({settings, first_sent, acknowledged, attempts == 1 ? version : 0, version});
+  }
+
+  Call ask_one(const Request& request) { return ask({{request}}, clock_now()).front(); }
+
+  void allow_overdraft() {
+    const Request request = requests_.overdraft_change();
+    change_settings([&] { return ask_one(request); },
+                    [&](Settings& settings) { settings.overdraft = request.amount.value(); });
+  }
+
+  void change_limit() {
+    const Request request = requests_.limit_change();
+    const bool removes = requests_.chance(35);
+    const auto change = [&] {
+      connection_.run("BEGIN");
+      Call call = ask_one(requests_.blank(Verb::lock, request.wallet));
+      if (call.receipt.version && removes) {
+        connection_.run("SELECT purse.remove_limit($1::text, $2)", {request.wallet.first, request.name});
+      } else if (call.receipt.version) {
+        call.request = request;
+        call.receipt.amount = ask_one(request).receipt.amount;
+        call.received = clock_now();
+      }
+      connection_.run("COMMIT");
+      return call;
+    };
+    change_settings(change, [&](Settings& settings) {
+      settings.limits.erase(request.name);
+      if (!removes) settings.limits[request.name] = limit_in(request);
+    });
   }
 
   void open_wallet() {
@@ -254,7 +289,7 @@ class Worker {
   }
 
   void redact() {
-    const std::string user = requests_.any_wallet().first;
+    const std::string user = requests_.user_to_redact();
     persist(run_, connection_, [&] { connection_.run("SELECT purse.redact($1::text)", {user}); });
   }
 

@@ -24,7 +24,7 @@ bool exceeds(const Order& order, const Request& request) {
   const std::int64_t amount = request.amount.value_or(0);
   if (request.verb == Verb::capture) return amount > order.amount;
   if (request.verb != Verb::refund && request.verb != Verb::refund_payment) return false;
-  if (order.refundable.empty() || amount > total(order.refundable)) return true;
+  if (order.refunded == order.amount || order.refunded + amount > order.amount) return true;
   return std::any_of(request.parts.begin(), request.parts.end(), [&](const Part& part) {
     const auto left = order.returnable.find(part.payee);
     return left == order.returnable.end() || part.amount > left->second;
@@ -43,18 +43,15 @@ Number standing_order(const Wallet& wallet, const std::string& order_ref) {
   if (latest == wallet.latest_order_by_ref.end()) return std::nullopt;
   const Order& order = wallet.orders.at(latest->second);
   const std::string state = state_of(wallet, latest->second);
-  const bool refunded = order.amount > 0 && order.refundable.empty();
+  const bool refunded = order.amount > 0 && order.refunded == order.amount;
   if (state == "held" || (state == "paid" && !refunded)) return latest->second;
   return std::nullopt;
 }
 
 std::optional<Status> unknown_in(const Wallet& wallet, const Request& request) {
   if (request.order_id && wallet.orders.count(*request.order_id) == 0) return Status::unknown_order;
-  if (!request.credit_id) return std::nullopt;
-  const auto credit = wallet.credits.find(*request.credit_id);
-  if (credit == wallet.credits.end() || (request.verb == Verb::revoke && credit->second.by_transfer)) {
+  if (request.credit_id && !knows_credit(wallet, request.verb, *request.credit_id))
     return Status::unknown_credit;
-  }
   return std::nullopt;
 }
 
@@ -75,11 +72,18 @@ Status status_of(const Wallet& wallet, const Request& request, const Circumstanc
   if (!circumstances.recipients_exist) return Status::unknown_recipient;
   if (is_duplicate(wallet, request)) return Status::duplicate_order;
   if (request.order_id && !suits_order(wallet, verb, *request.order_id)) return Status::wrong_order_state;
-  if ((spends || verb == Verb::capture) && circumstances.frozen) return Status::wallet_frozen;
+  if ((spends || verb == Verb::capture || verb == Verb::renew) && circumstances.frozen) {
+    return Status::wallet_frozen;
+  }
   if (request.order_id && exceeds(wallet.orders.at(*request.order_id), request)) return Status::exceeds_order;
 
-  const std::int64_t needed = spends ? amount : verb == Verb::adjust ? -amount : 0;
-  if (!can_afford(wallet.funds, circumstances.overdraft, needed)) return Status::insufficient_funds;
+  const Order* renewed = verb == Verb::renew ? &wallet.orders.at(request.order_id.value()) : nullptr;
+  const std::int64_t spent = spends ? amount : renewed != nullptr ? amount - renewed->amount : 0;
+  if (is_over_limit(wallet, circumstances, spent, renewed != nullptr ? renewed->tags : request.tags)) {
+    return Status::over_limit;
+  }
+  const std::int64_t needed = verb == Verb::adjust ? -amount : spent;
+  if (!can_afford(wallet.funds, circumstances.settings.overdraft, needed)) return Status::insufficient_funds;
   return circumstances.payees_can_return ? Status::ok : Status::insufficient_funds;
 }
 

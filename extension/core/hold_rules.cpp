@@ -81,6 +81,7 @@ Receipt renew_hold(Book& book, const Request& request, Wallet& wallet, Order& ho
   entry.expires_at = std::min(book.now() + request.ttl, placed.created_at + kLongestHold);
   wallet.lapse_at(hold, *entry.expires_at);
   if (growth > 0) entry.shares = wallet.grow_hold(hold, growth);
+  exempt_from_waiting(wallet, hold, entry.shares);
   if (growth < 0) release_points(wallet, hold, wallet.shrink_hold(hold, -growth), entry);
   count_use(book, wallet, placed.details, {0, growth});
   return book.accept(request, wallet, entry, hold.amount);

@@ -63,6 +63,16 @@ Amount take_from_credit(Book& book, Wallet& wallet, Id credit_id, Amount amount,
 
 }  // namespace
 
+void exempt_from_waiting(Wallet& wallet, const Order& hold, const Shares& growth) {
+  for (const Share& share : growth) {
+    Grant* grant = share.is_plain() ? nullptr : wallet.grant(share.grant);
+    if (grant == nullptr || grant->waiting == 0 || hold.version >= grant->waiting_version) continue;
+    const Amount awaited = on_hold(wallet, share.grant.id)[share.grant].awaited - share.amount;
+    grant->waiting = std::min(grant->waiting, awaited);
+    grant->changed = true;
+  }
+}
+
 Receipt revoke_credit(Book& book, const Request& request, Wallet& wallet) {
   const Vector<Grant*> grants = grants_of_credit(book, wallet, *request.credit_id);
   if (grants.empty()) return book.decline(request, Status::unknown_credit);

@@ -40,6 +40,9 @@ inline bool is_plain_credit(const Vector<Grant*>& grants) {
 Receipt revoke_credit(Book& book, const Request& request, Wallet& wallet);
 Receipt adjust_wallet(Book& book, const Request& request, Wallet& wallet);
 
+// The points that a hold has just grown by must not stand in for awaited ones that were captured.
+void exempt_from_waiting(Wallet& wallet, const Order& hold, const Shares& growth);
+
 // allowance_rules.cpp
 Receipt set_allowance(Book& book, const Request& request, Wallet& wallet);
 

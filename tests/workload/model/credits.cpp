@@ -43,9 +43,9 @@ std::int64_t claw(Funds& funds, Posting& posting, std::size_t place, std::int64_
 std::int64_t wait_for_holds(Funds& funds, Posting& posting, std::size_t place, std::int64_t wanted) {
   Grant& grant = funds.grants.at(place);
   stop_waiting_in_vain(funds, place);
-  const std::int64_t more =
-      std::min({wanted, revocable(grant), held_of(funds, place, posting.version) - grant.waiting});
-  if (more == 0) return 0;
+  const std::int64_t within_reach = std::min(revocable(grant), held_of(funds, place, posting.version));
+  const std::int64_t more = std::min(wanted, within_reach - grant.waiting);
+  if (more <= 0) return 0;
   grant.waiting += more;
   grant.waiting_since = posting.version;
   posting.cases.insert(cases::waits);

@@ -1,6 +1,7 @@
 // Grants, debt and payments, and how little of a wallet they load.
 #include <random>
 
+#include "core/invariant.h"
 #include "shop.h"
 
 namespace purse::core {
@@ -50,9 +51,9 @@ TEST_F(Grants, a_hold_on_the_overdraft_is_no_debt_until_it_is_captured) {
   grant(80, 50);
   EXPECT_EQ(credits(), "never:80");
   call(on_order(Verb::capture_order, held));
-  EXPECT_EQ(credits(), "never:30");
+  EXPECT_EQ(credits(), "never:29");
   call(on_order(Verb::refund_order, held));
-  EXPECT_EQ(credits(), "never:30");
+  EXPECT_EQ(credits(), "never:80");
 }
 
 TEST_F(Grants, a_finished_order_gives_back_what_it_drew_last_first) {
@@ -62,9 +63,30 @@ TEST_F(Grants, a_finished_order_gives_back_what_it_drew_last_first) {
   grant(5, 10, 600);
   EXPECT_EQ(balance(call(on_order(Verb::finish_order, id, 28))), -3);
   call(on_order(Verb::refund_order, id, 18));
-  EXPECT_EQ(credits(), "600:5");
+  EXPECT_EQ(credits(), "500:5");
   call(on_order(Verb::refund_order, id));
   EXPECT_EQ(credits(), "600:5 500:10");
+}
+
+TEST_F(Grants, covering_debt_reads_only_the_debts_that_it_covers) {
+  credit(1);
+  for (int i = 0; i < 500; ++i) call(request(Verb::bill_usage, 10));
+  shelf.rows_read = 0;
+  grant(25, 50);
+  EXPECT_LE(shelf.rows_read, 8);
+}
+
+TEST_F(Grants, a_wallet_whose_holds_do_not_add_up_stops_the_call) {
+  credit(100);
+  const auto held = hold(60, 1000).id;
+  wallet().held = 10;
+  EXPECT_THROW(call(on_order(Verb::void_order, held)), BrokenInvariant);
+}
+
+TEST_F(Grants, a_wallet_with_more_in_grants_than_its_row_says_stops_the_call) {
+  grant(100, 50);
+  wallet().stored_free.total = 10;
+  EXPECT_THROW(call(order(50)), BrokenInvariant);
 }
 
 TEST_F(Grants, a_payee_gets_plain_points_and_returns_no_more_than_it_got) {

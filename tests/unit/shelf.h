@@ -18,6 +18,7 @@ class Shelf final : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-cla
     std::map<Id, Order> orders;
     std::map<std::string_view, Id> refs;
     std::map<GrantId, Grant> grants;
+    std::map<Age, Debt> debts;
   };
 
   explicit Shelf(Memory& memory) : memory_(memory) {}
@@ -50,13 +51,35 @@ class Shelf final : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-cla
     page(sorted, after, limit, holds);
   }
 
-  Amount held_grant_points(const WalletKey& wallet) override {
-    Amount sum = 0;
-    for (const auto& [id, order] : accounts.at(wallet).orders) {
-      sum += order.state == OrderState::held ? granted(order.drawn) : 0;
-    }
-    return sum;
+  Placement placement_of(const WalletKey& /*wallet*/, Id order_id) override {
+    return {entries_.at(order_id).created_at};
   }
+
+  void load_owed(const WalletKey& wallet, Age after, int limit, Vector<Debt>& debts) override {
+    const auto& all = accounts.at(wallet).debts;
+    for (auto next = all.upper_bound(after); next != all.end() && limit > 0; ++next) {
+      if (next->second.owed > 0 && limit-- > 0) debts.push_back(read(next->second));
+    }
+  }
+
+  void load_debts_of(const WalletKey& wallet, Owner owner, const GrantId& owner_id,
+                     std::int64_t after_version, Vector<Debt>& debts) override {
+    for (const auto& [age, debt] : accounts.at(wallet).debts) {
+      if (debt.owner == owner && debt.owner_id == owner_id && debt.version > after_version)
+        debts.push_back(read(debt));
+    }
+  }
+
+  // Allowances, limits and categories need the server's calendar and JSON, and are tested on it.
+  Time period_start(const Schedule& /*schedule*/, std::int64_t /*period*/) override { return kNever; }
+  void load_allowances(const WalletKey& /*wallet*/, Vector<Allowance>& /*allowances*/) override {}
+  Amount granted_since(const WalletKey& /*wallet*/, std::string_view /*name*/, Time /*since*/) override {
+    return 0;
+  }
+  void read_tags(const void* /*details*/, Vector<Tag>& /*tags*/) override {}
+  void load_limits(const WalletKey& /*wallet*/, const Tag& /*tag*/, Vector<Limit>& /*limits*/) override {}
+  void load_category(const WalletKey& /*wallet*/, std::string_view /*category*/, Time /*after*/,
+                     Vector<Grant>& /*grants*/) override {}
 
   void load_free(const WalletKey& wallet, Sorted order, const Place& after, int limit,
                  Vector<Free>& free) override {
@@ -78,21 +101,24 @@ class Shelf final : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-cla
     }
   }
 
-  std::optional<Origin> origin_of(std::string_view user_id, Id credit_id) override {
-    const auto found = credits_.find(credit_id);
-    if (found == credits_.end() || found->second.wallet.user_id != user_id) return std::nullopt;
-    return Origin{found->second.wallet.asset, found->second.kind == Kind::transfer_in};
+  std::string_view asset_of_credit(std::string_view user_id, Id credit_id) override {
+    const auto found = entries_.find(credit_id);
+    if (found == entries_.end() || found->second.wallet.user_id != user_id) return {};
+    const Entry& entry = found->second;
+    const bool is_credit = entry.kind == Kind::credit || entry.kind == Kind::pending;
+    return (is_credit && entry.request != nullptr) || entry.kind == Kind::transfer_in ? entry.wallet.asset
+                                                                                      : "";
   }
 
-  Grant grant_of_credit(const WalletKey& wallet, Id credit_id) override {
+  void load_grants_of_credit(const WalletKey& wallet, Id credit_id, Vector<Grant>& grants) override {
     for (const auto& [id, grant] : accounts.at(wallet).grants) {
-      if (id.id == credit_id) return read(grant);
+      if (id.id == credit_id) grants.push_back(read(grant));
     }
-    Grant plain;
+    if (!grants.empty() || entries_.at(credit_id).kind == Kind::transfer_in) return;
+    Grant& plain = grants.emplace_back();
     plain.id.id = credit_id;
     plain.is_plain = true;
-    plain.amount = credits_.at(credit_id).delta;
-    return plain;
+    plain.amount = entries_.at(credit_id).delta;
   }
 
   std::optional<Grant> load_grant(const WalletKey& wallet, const GrantId& id) override {
@@ -125,12 +151,11 @@ class Shelf final : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-cla
   }
 
   void store(const Entry& entry) {
-    const bool is_credit = entry.kind == Kind::credit || entry.kind == Kind::pending;
-    if ((is_credit && entry.request != nullptr) || entry.kind == Kind::transfer_in)
-      credits_.emplace(entry.id, entry);
+    entries_.emplace(entry.id, entry);
     if (!entry.kind || entry.order_id != entry.id) return;
     Order placed(memory_);
     placed.id = entry.id;
+    placed.version = entry.version;
     placed.amount = *entry.request->amount;
     placed.ref = entry.request->order_ref;
     placed.payees = entry.request->payees;
@@ -159,11 +184,15 @@ class Shelf final : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-cla
     for (const auto& [id, grant] : wallet.grants) {
       if (grant.changed) (account.grants[id] = grant).changed = false;
     }
+    for (const auto& [age, debt] : wallet.debts.known()) {
+      account.debts.erase(age);
+      if (!debt.is_gone()) account.debts.emplace(age, debt).first->second.changed = false;
+    }
     for (const auto& [id, amount] : wallet.expired) account.grants.at(id).expired += amount;
   }
 
   Memory& memory_;
-  std::map<Id, Entry> credits_;
+  std::map<Id, Entry> entries_;
   Id last_id_ = 0;
 };
 

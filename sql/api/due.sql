@@ -1,14 +1,41 @@
--- What time has done to the books since they were written. An expiry, a start and the lapse of a hold count from their
--- moment, booked or not. These views say what extension/core/due.cpp will book, and all others build on them.
---
--- Each subquery on the clock reads it anew. Here that only picks rows through indexes; a view that adds them up reads
--- the clock once beforehand, in FROM, and compares each row's moment with that.
+-- What time has done to the books since they were written. purse.advance knows the rules. These views only pick the
+-- rows that it needs and pass them to it, and all others build on them.
 --
 -- A view calls functions with its reader's rights, so the views of the books call only those that everyone may.
+--
+-- A LATERAL subquery here has a row for one user_id and is joined on it as well. LATERAL makes the planner look rows up one
+-- wallet or one grant at a time, whatever it expects to find. The join lets a query's user id reach the tables as a
+-- constant, without which Citus would ask every shard.
+--
+-- Citus runs a UNION on the shards only if each SELECT from a table in it has user_id in the same place: here, second.
 
 CREATE OR REPLACE VIEW purse.clock AS SELECT now FROM purse.now() AS now;
-
 COMMENT ON VIEW purse.clock IS 'Internal: purse.now() for the views. Shards cannot call it, and have another form of this.';
+
+-- Rows of several tables travel through one UNION in this type. A NULL of a table's own type would do, but while a view
+-- has one, PostgreSQL adds no column with a default to that table.
+CREATE OR REPLACE VIEW purse.any_row AS
+SELECT wallet, free, a_grant, hold
+FROM purse.wallet, purse.later_credit free, purse.credit_record a_grant, purse.order_state hold WHERE false;
+COMMENT ON VIEW purse.any_row IS 'Internal: empty. Its type has a place for a row of each table that purse.advance takes.';
+
+CREATE OR REPLACE FUNCTION purse.as_row(place text, stored record) RETURNS purse.any_row
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1 AS $$
+DECLARE
+  its_type constant pg_catalog.regtype := pg_catalog.pg_typeof(stored);
+  r purse.any_row;
+BEGIN
+  IF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.wallet) THEN r.wallet := stored;
+  ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.free) THEN r.free := stored;
+  ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.a_grant) THEN r.a_grant := stored;
+  ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.hold) THEN r.hold := stored;
+  ELSE
+    -- On Citus a row has the type of its shard, which may have other columns than this node's table.
+    r := pg_catalog.jsonb_populate_record(r, pg_catalog.jsonb_build_object(place, stored));
+  END IF;
+  RETURN r;
+END $$;
+COMMENT ON FUNCTION purse.as_row IS 'Internal: a row of a table or of one of its shards, in that place of a purse.any_row.';
 
 CREATE OR REPLACE VIEW purse.booked_credit AS
 SELECT * FROM (
@@ -18,51 +45,85 @@ SELECT * FROM (
   UNION ALL
   SELECT id, user_id, asset, remaining, expires_at, purse_serial FROM purse.later_credit) c
 WHERE expires_at IS NOT NULL;
-
 COMMENT ON VIEW purse.booked_credit IS 'Internal: the points of grants that are free, as booked.';
 
--- The first points to come back to a grant that was clawed back turn plain, and so are left out.
-CREATE OR REPLACE VIEW purse.returned_credit AS
-SELECT * FROM (
-  SELECT part.id, o.user_id, o.asset,
-         least(part.amount, sum(part.amount) OVER so_far - coalesce(r.clawed, 0))::bigint AS remaining,
-         o.expires_at AS free_at, greatest(part.expires_at, o.expires_at) AS expires_at,
-         coalesce(part.serial, 0) AS serial
-  FROM purse.order_state o
-  CROSS JOIN unnest(o.credit_ids, o.purse_serials, o.credit_expiries, o.credit_amounts)
-    AS part (id, serial, expires_at, amount)
-  LEFT JOIN purse.credit_record r
-    ON r.user_id = o.user_id AND r.id = part.id AND r.serial = coalesce(part.serial, 0) AND r.clawed > 0
-  WHERE o.state = 'held' AND o.expires_at <= (SELECT now FROM purse.clock)
-  WINDOW so_far AS (PARTITION BY o.user_id, o.asset, part.id, coalesce(part.serial, 0) ORDER BY o.expires_at, o.id)) c
-WHERE remaining > 0;
+CREATE OR REPLACE VIEW purse.booked_order AS
+SELECT id, user_id, asset, amount, refunded, state, expires_at, credit_ids, purse_serials,
+       purse.as_row('hold', o) AS whole,
+       state = 'held' AND expires_at <= (SELECT now FROM purse.clock) AS lapsed
+FROM purse.order_state o;
+COMMENT ON VIEW purse.booked_order IS 'Internal: purse.order_state, and whether a row is a hold that has lapsed unbooked.';
 
-COMMENT ON VIEW purse.returned_credit IS 'Internal: the points of grants under holds that have lapsed unbooked.';
-
-CREATE OR REPLACE VIEW purse.unspent_credit AS
-SELECT id, user_id, asset, remaining, '-infinity'::timestamptz AS free_at, expires_at FROM purse.booked_credit
+CREATE OR REPLACE VIEW purse.due_row AS
+SELECT expires_at AS due_at, user_id, asset, purse.as_row('free', l) AS whole FROM purse.later_credit l
 UNION ALL
-SELECT id, user_id, asset, remaining, free_at, expires_at FROM purse.returned_credit
+SELECT starts_at, user_id, asset, purse.as_row('a_grant', r) FROM purse.credit_record r WHERE pending > 0
 UNION ALL
-SELECT id, user_id, asset, pending, starts_at, expires_at FROM purse.credit_record
-WHERE pending > 0 AND starts_at <= (SELECT now FROM purse.clock);
+SELECT expires_at, user_id, asset, whole FROM purse.booked_order WHERE lapsed
+UNION ALL
+SELECT o.expires_at, o.user_id, o.asset, listed.whole
+FROM purse.booked_order o
+CROSS JOIN unnest(o.credit_ids, o.purse_serials) AS share (id, serial)
+JOIN LATERAL (
+  SELECT DISTINCT ON (r.user_id) purse.as_row('a_grant', r) AS whole, r.user_id
+  FROM purse.credit_record r WHERE r.user_id = o.user_id AND r.id = share.id AND r.serial = coalesce(share.serial, 0)
+) listed ON listed.user_id = o.user_id
+WHERE o.lapsed;
+COMMENT ON VIEW purse.due_row IS 'Internal: the rows that purse.advance needs to take a wallet as far as due_at.';
 
-COMMENT ON VIEW purse.unspent_credit IS 'Internal: the points of grants that are free, or were until they expired unbooked.';
+CREATE OR REPLACE VIEW purse.booked_wallet AS
+SELECT purse.as_row('wallet', w) AS whole, user_id, asset, balance, held, expiring, version, frozen, coalesce(purse_overdraft, 0) AS overdraft,
+       credit_id, coalesce(purse_credit_serial, 0) AS credit_serial, credit_remaining, credit_expires_at,
+       least(credit_expires_at, purse_next_expiry, purse_next_start, next_hold_expiry) AS due_at
+FROM purse.wallet w;
+COMMENT ON VIEW purse.booked_wallet IS 'Internal: purse.wallet, and a time before which nothing is due.';
 
-CREATE OR REPLACE VIEW purse.due_expiry AS
-SELECT user_id, asset, remaining AS amount, expires_at AS expired_at
-FROM purse.unspent_credit WHERE expires_at <= (SELECT now FROM purse.clock);
+-- The clock is read once, and before any in purse.due_row, which takes it as a parameter. The join on asset
+-- drops nothing, but without it the planner expects 200 rows for a wallet.
+CREATE OR REPLACE VIEW purse.wallet_now AS
+SELECT w.user_id, w.asset, w.expiring, w.credit_id, w.credit_serial, w.credit_remaining, w.credit_expires_at, w.due_at,
+       now, later.balance, later.held, later.entries, later.moved, later.changed_grants
+FROM purse.booked_wallet w
+CROSS JOIN purse.clock
+LEFT JOIN LATERAL (
+  SELECT p.user_id, max(p.asset) AS asset,
+         array_agg((whole).free) FILTER (WHERE (whole).free.id IS NOT NULL) AS free,
+         array_agg((whole).a_grant) FILTER (WHERE (whole).a_grant.id IS NOT NULL) AS grants,
+         array_agg((whole).hold) FILTER (WHERE (whole).hold.id IS NOT NULL) AS holds
+  FROM purse.due_row p WHERE w.due_at <= now AND p.user_id = w.user_id AND p.asset = w.asset AND p.due_at <= now
+  GROUP BY p.user_id) picked ON picked.user_id = w.user_id AND picked.asset = w.asset
+LEFT JOIN LATERAL (
+  SELECT * FROM purse.advance((w.whole).wallet, picked.free, picked.grants, picked.holds, now)
+  WHERE w.due_at <= now OFFSET 0) later ON true;
+COMMENT ON VIEW purse.wallet_now IS
+  'Internal: each wallet as booked and, from balance on, what purse.advance makes of it. Those are NULL if nothing is due.';
 
-COMMENT ON VIEW purse.due_expiry IS 'Internal: points that have expired but are not yet booked as expired.';
+-- BETWEEN makes the planner expect few wallets to be due. It would otherwise spend longer compiling a sum over all of
+-- them than running it.
+CREATE OR REPLACE VIEW purse.due_wallet AS
+SELECT user_id, asset, balance, held, entries, moved, changed_grants
+FROM purse.wallet_now WHERE due_at BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
+COMMENT ON VIEW purse.due_wallet IS 'Internal: what purse.advance makes of each wallet whose row says that something is due.';
 
+-- Nothing reads released, but a view cannot lose a column in an update.
 CREATE OR REPLACE VIEW purse.due_entry AS
-SELECT user_id, asset, 'expiry'::text AS kind, -amount AS delta, 0::bigint AS released, expired_at AS created_at
-FROM purse.due_expiry
-UNION ALL
-SELECT user_id, asset, 'credit', pending, 0, starts_at FROM purse.credit_record
-WHERE pending > 0 AND starts_at <= (SELECT now FROM purse.clock)
-UNION ALL
-SELECT user_id, asset, 'hold_expiry', 0, amount, expires_at FROM purse.order_state
-WHERE state = 'held' AND expires_at <= (SELECT now FROM purse.clock);
-
+SELECT w.user_id, w.asset, e.kind, e.delta, NULL::bigint AS released, e.created_at
+FROM purse.due_wallet w CROSS JOIN unnest(w.entries) e;
 COMMENT ON VIEW purse.due_entry IS 'Internal: the entries that time has made and nobody has booked yet.';
+
+CREATE OR REPLACE VIEW purse.due_key AS
+SELECT asset, user_id FROM purse.wallet WHERE credit_expires_at BETWEEN '-infinity' AND (SELECT now FROM purse.clock)
+UNION
+SELECT asset, user_id FROM purse.wallet WHERE purse_next_expiry BETWEEN '-infinity' AND (SELECT now FROM purse.clock)
+UNION
+SELECT asset, user_id FROM purse.credit_record WHERE pending > 0 AND starts_at <= (SELECT now FROM purse.clock)
+UNION
+SELECT asset, user_id FROM purse.booked_order WHERE lapsed;
+COMMENT ON VIEW purse.due_key IS 'Internal: the wallets that have something due, found through indexes and not by reading all.';
+
+CREATE OR REPLACE FUNCTION purse.due_wallets() RETURNS TABLE (user_id text, asset text)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY SELECT k.user_id, k.asset FROM purse.due_key k ORDER BY 1, 2;
+END $$;
+COMMENT ON FUNCTION purse.due_wallets IS 'Internal: purse.due_key, for whoever may call purse.maintain.';

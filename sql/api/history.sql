@@ -19,9 +19,11 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.require_unpruned IS 'Internal: raises an error for a time whose entries may have been pruned.';
 
+-- A session keeps its plans, and one made while the journal was small would go on reading all of it.
 CREATE OR REPLACE FUNCTION purse.balance_at(user_id anycompatible, at timestamptz, asset text DEFAULT 'points')
 RETURNS bigint
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET jit = off AS $$
 DECLARE
   the_user constant text COLLATE "C" := purse.user_text(user_id);
   the_asset constant text COLLATE "C" := purse.checked_name(coalesce(asset, 'points'), 'asset');

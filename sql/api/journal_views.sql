@@ -38,9 +38,7 @@ SELECT id, user_id, state FROM (
          kind <> 'hold' OR id < 0 AND (SELECT max(id + n) FROM generate_series(1, 50) AS n) > 0 AS applies
   FROM purse.entry
   UNION ALL
-  SELECT id, user_id, CASE WHEN expires_at <= (SELECT now FROM purse.clock) THEN 'expired' ELSE 'held' END,
-         state = 'held'
-  FROM purse.order_state
+  SELECT id, user_id, CASE WHEN lapsed THEN 'expired' ELSE 'held' END, state = 'held' FROM purse.booked_order
   UNION ALL
   SELECT id, user_id, state, state <> 'held' AND expires_at IS NOT NULL FROM purse.order_state) s
 WHERE applies;

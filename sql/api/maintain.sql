@@ -1,23 +1,6 @@
 -- The periodic job. No balance depends on it: it brings the journal and the outbox up to date for wallets that
 -- nobody calls, and clears away leases that were never released.
 
-CREATE OR REPLACE FUNCTION purse.due_wallets() RETURNS TABLE (user_id text, asset text)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  moment constant timestamptz := purse.now();
-BEGIN
-  RETURN QUERY
-  SELECT w.user_id, w.asset FROM purse.wallet w WHERE w.credit_expires_at <= moment
-  UNION
-  SELECT w.user_id, w.asset FROM purse.wallet w WHERE w.purse_next_expiry <= moment
-  UNION
-  SELECT r.user_id, r.asset FROM purse.credit_record r WHERE r.pending > 0 AND r.starts_at <= moment
-  UNION
-  SELECT o.user_id, o.asset FROM purse.order_state o WHERE o.state = 'held' AND o.expires_at <= moment
-  ORDER BY 1, 2;
-END $$;
-COMMENT ON FUNCTION purse.due_wallets IS 'Internal: the wallets that have an expiry, a start or a lapsed hold to book.';
-
 CREATE OR REPLACE FUNCTION purse.lapsed_leases() RETURNS SETOF bigint
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
   SELECT DISTINCT token FROM purse.lease WHERE expires_at <= clock_timestamp()

@@ -6,8 +6,8 @@
 CREATE OR REPLACE FUNCTION purse.close_new_objects() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  -- The books' views call now, is_hot and advance with the rights of whoever reads them, through a view of the user's too.
-  for_everyone constant text[] := '{purse, version, now, is_hot, advance, payees_as_written}'::text[];
+  -- The books' views call functions with the rights of whoever reads them, through a view of the user's too.
+  for_everyone constant text[] := '{purse, version, now, is_hot, advance, as_row, payees_as_written}'::text[];
   -- Those of id_forms.sql, which can do only what their caller may.
   forms constant text[] := ARRAY(
     SELECT p.oid::regprocedure::text FROM pg_proc p

@@ -40,7 +40,6 @@ SET enable_sort = off SET enable_seqscan = off AS $$
 DECLARE
   max_days constant integer := 3660;
   zone_name constant text := purse.checked_time_zone(coalesce(time_zone, 'UTC'));
-  moment constant timestamptz := purse.now();
   dawn timestamptz;
 BEGIN
   IF from_day IS NULL OR NOT isfinite(from_day) THEN
@@ -59,14 +58,16 @@ BEGIN
   RETURN QUERY
   WITH moved AS MATERIALIZED (
     SELECT (m.created_at AT TIME ZONE zone_name)::date AS day, m.asset, m.kind, sum(m.delta) AS delta, sum(m.adds) AS adds
-    FROM (SELECT w.user_id, w.asset, NULL::text AS kind, NULL::timestamptz AS created_at, 0::bigint AS delta,
+    FROM (SELECT w.asset, w.user_id, NULL::text AS kind, NULL::timestamptz AS created_at, 0::bigint AS delta,
                  w.balance AS adds
           FROM purse.wallet w
           UNION ALL
-          SELECT d.user_id, d.asset, d.kind, d.created_at, d.delta, d.delta
-          FROM purse.due_entry d WHERE d.created_at <= moment
+          SELECT k.asset, k.user_id, due.kind, due.created_at, due.delta, due.delta
+          FROM purse.due_key k CROSS JOIN LATERAL (
+            SELECT d.kind, d.user_id, d.created_at, sum(d.delta)::bigint AS delta FROM purse.due_entry d
+            WHERE d.user_id = k.user_id AND d.asset = k.asset GROUP BY d.user_id, d.kind, d.created_at) due
           UNION ALL
-          SELECT e.user_id, e.asset, e.kind, e.created_at, e.delta, 0::bigint
+          SELECT e.asset, e.user_id, e.kind, e.created_at, e.delta, 0::bigint
           FROM purse.entry e WHERE e.created_at >= dawn AND e.delta <> 0) m
     GROUP BY 1, 2, 3),
   assets AS MATERIALIZED (

@@ -2,7 +2,7 @@
 -- or in their expiry. One that transfers and adjustments used up has left no trace, and passes for a plain credit.
 CREATE OR REPLACE FUNCTION purse.trace_credit(
   the_user text, the_asset text, the_credit bigint, its_version bigint, OUT expires_at timestamptz, OUT expired bigint)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 BEGIN
   SELECT coalesce(
            (SELECT w.credit_expires_at FROM purse.wallet w

@@ -1,6 +1,13 @@
 -- The forms that some views take once the tables are sharded. Each has the columns and the meaning of its
 -- original, in sql/api or sql/extension/statistics.sql.
 
+CREATE OR REPLACE VIEW purse.free_part AS
+SELECT id, user_id, asset, serial, remaining, expires_at FROM purse.booked_credit
+UNION ALL
+SELECT m.id, w.user_id, w.asset, m.purse_serial, m.remaining, m.expires_at
+FROM purse.due_wallet w CROSS JOIN unnest(w.moved) m;
+COMMENT ON VIEW purse.free_part IS 'Internal: the free points of grants as booked, and what time has added or taken.';
+
 -- Citus sends a query for one user to one shard only if the user's id reaches every table as a constant, which it
 -- does through GROUP BY and not through LATERAL. To a worker each such query is a statement of its own.
 CREATE OR REPLACE FUNCTION purse.use_sharded_views() RETURNS void
@@ -9,22 +16,37 @@ BEGIN
   CREATE OR REPLACE VIEW purse.clock AS
   SELECT statement_timestamp() + coalesce(max(ahead), '0') AS now FROM purse.sandbox;
 
-  CREATE OR REPLACE VIEW purse.due_total AS
-  SELECT user_id, asset, sum(delta)::bigint AS delta, sum(released)::bigint AS released
-  FROM purse.due_entry GROUP BY user_id, asset;
+  -- Citus would fetch a UNION to the coordinator if a table is outer-joined to it, but not if a subquery is. This keeps
+  -- the view a subquery.
+  ALTER VIEW purse.booked_wallet SET (security_barrier);
 
   CREATE OR REPLACE VIEW purse.credits AS
-  SELECT id, user_id, asset, sum(remaining)::bigint AS remaining, expires_at FROM purse.unspent_credit
-  WHERE (SELECT now FROM purse.clock) < expires_at AND expires_at < 'infinity'
-  GROUP BY user_id, asset, expires_at, id;
+  SELECT id, user_id, asset, sum(remaining)::bigint AS remaining, expires_at FROM purse.free_part
+  WHERE expires_at < 'infinity' GROUP BY user_id, asset, expires_at, id HAVING sum(remaining) > 0;
 
-  -- Citus joins shards only on user_id.
+  CREATE OR REPLACE VIEW purse.grants AS
+  SELECT id, user_id, asset, max(category) AS category, max(priority)::integer AS priority, max(amount) AS amount,
+         (sum(free) + coalesce(max(pending_now), max(pending)))::bigint AS remaining,
+         CASE WHEN max(expires_at) <= (SELECT now FROM purse.clock) THEN 'expired'
+              WHEN (SELECT now FROM purse.clock) < max(starts_at) THEN 'pending' ELSE 'active' END AS state,
+         max(starts_at) AS starts_at, nullif(max(expires_at), 'infinity') AS expires_at
+  FROM (SELECT id, user_id, asset, serial, 0::bigint AS free, category, priority, amount, starts_at, expires_at, pending,
+               NULL::bigint AS pending_now
+        FROM purse.credit_record
+        UNION ALL
+        SELECT id, w.user_id, w.asset, serial, 0::bigint, category, priority, amount, starts_at, expires_at, NULL, pending
+        FROM purse.due_wallet w CROSS JOIN unnest(w.changed_grants)
+        UNION ALL
+        SELECT id, user_id, asset, serial, remaining, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM purse.free_part) part
+  GROUP BY user_id, asset, id, serial HAVING max(expires_at) IS NOT NULL;
+
+  -- purse.present_state is such a UNION too, and has a row for every entry.
   CREATE OR REPLACE VIEW purse.orders AS
   SELECT e.id, e.user_id, e.asset, coalesce(o.amount, e.asked) AS amount, coalesce(o.refunded, 0) AS refunded,
-         s.state, e.order_ref, e.idem_key, e.body_hash, e.details, e.created_at, o.expires_at
+         CASE WHEN o.lapsed THEN 'expired' ELSE coalesce(o.state, 'paid') END AS state,
+         e.order_ref, e.idem_key, e.body_hash, e.details, e.created_at, o.expires_at
   FROM purse.entry e
-  LEFT JOIN purse.present_state s ON s.user_id = e.user_id AND s.id = e.id
-  LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id
+  LEFT JOIN purse.booked_order o ON o.user_id = e.user_id AND o.id = e.id
   WHERE e.kind IN ('order', 'hold', 'payment') AND e.source_id IS NULL;
 
   CREATE OR REPLACE VIEW purse.allocations AS

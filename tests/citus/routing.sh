@@ -130,5 +130,16 @@ tap_ok a_shard_move_waits_for_a_locked_wallet someone_waits_on coordinator
 finish mover "SELECT place_order('$ann', 100, 'moving', 'h'); COMMIT"
 wait $!
 tap_is the_order_moves_with_the_shard "$(balances)" "900 1500"
+
+quietly cluster_sql coordinator "SELECT credit_wallet('$ann', 5, 'dated', expires_at => '2101-01-01'),
+                                        hold_order('$ann', 5, 'brief', 'h', '1 microsecond')"
+for view in wallets credits grants orders; do
+  tap_is "one_users_${view}_come_from_one_shard" \
+    "$(sql "EXPLAIN SELECT * FROM purse.$view WHERE user_id = '$ann'" | grep -o 'Task Count.*')" "Task Count: 1"
+  tap_is "everyones_${view}_are_worked_out_on_the_shards" \
+    "$(sql "EXPLAIN SELECT * FROM purse.$view" | grep -c 'Task Count: 4')" 1
+done
+tap_is a_shard_counts_a_lapsed_hold "$(sql "SELECT remaining FROM purse.grants WHERE user_id = '$ann';
+                                            SELECT sum(remaining) FROM purse.grants")" $'5\n5'
 tap_is the_books_reconcile "$(sql "SELECT * FROM purse.reconcile()")" ""
 tap_done

@@ -1,5 +1,5 @@
--- The views work out in SQL what the library will book. Over seeded calls and jumps of the clock, they show the same
--- before and after it does.
+-- The views pick the rows that purse.advance needs. Over seeded calls and jumps of the clock, they show the same before
+-- and after the verbs book what is due.
 \ir ../lib/begin.sql
 
 CALL given('SELECT purse.start_sandbox(), setseed(0.12)');
@@ -30,20 +30,30 @@ CREATE FUNCTION test.everything() RETURNS SETOF text LANGUAGE sql AS $$
   UNION ALL SELECT s::text FROM purse.settlement(current_date, current_date + 20) s
 $$;
 
-CREATE FUNCTION test.rounds(count int) RETURNS SETOF text LANGUAGE plpgsql AS $$
+CREATE FUNCTION test.rounds(first int, last int, tables text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
   before text[];
 BEGIN
-  FOR round IN 1..count LOOP
+  FOR round IN first..last LOOP
     PERFORM test.call_something((n % 20)::text, round || '-' || n) FROM generate_series(1, 160) n;
     PERFORM purse.advance_clock(test.up_to(30) * interval '1 hour');
     before := ARRAY(SELECT test.everything());
     PERFORM purse.book_expiries(user_id, asset) FROM purse.wallet;
-    RETURN NEXT bag_eq('SELECT test.everything()', before, format('round %s', round));
+    RETURN NEXT bag_eq('SELECT test.everything()', before, format('round %s, %s', round, tables));
   END LOOP;
 END $$;
 
-SELECT rounds(8);
+SELECT rounds(1, 6, 'as shipped');
+
+ALTER TABLE purse.wallet ADD note text;
+ALTER TABLE purse.order_state ADD note text;
+ALTER TABLE purse.credit_record ADD note text;
+ALTER TABLE purse.later_credit ADD note text;
+SELECT rounds(7, 7, 'with a DBA''s columns');
+ALTER TABLE purse.wallet DROP note;
+ALTER TABLE purse.order_state DROP note;
+SELECT rounds(8, 8, 'with two of them dropped');
+
 SELECT is_empty('SELECT * FROM purse.due_entry', 'all was booked');
 SELECT cmp_ok((SELECT count(*) FROM purse.entry WHERE kind = 'hold_expiry' AND purse_repaid_ids IS NOT NULL), '>', 10::bigint,
               'lapsed holds undid claw-backs along the way');

@@ -57,7 +57,8 @@ SELECT is_empty($$
 CALL at('2021-01-01 12:00Z', $$
   SELECT credit_wallet('e', 60, 'e1', 'miles', expires_at => '2101-01-01'), hold_order('e', 20, 'e2', 'h', asset => 'miles')$$);
 UPDATE purse.wallet SET credit_expires_at = '2021-01-02 12:00Z', next_hold_expiry = '2021-01-03 12:00Z' WHERE user_id = 'e';
-UPDATE purse.order_state SET expires_at = '2021-01-03 12:00Z', credit_expiries = '{2021-01-02 12:00Z}' WHERE user_id = 'e';
+UPDATE purse.order_state SET expires_at = '2021-01-03 12:00Z' WHERE user_id = 'e';
+UPDATE purse.credit_record SET expires_at = '2021-01-02 12:00Z' WHERE user_id = 'e';
 SELECT is(days('2021-01-02', '2021-01-04', what => 'miles'),
   ARRAY['60 +0 -0 +0 -40 0 =20', '20 +0 -0 +0 -20 0 =0', '0 +0 -0 +0 -0 0 =0'], 'an expiry counts on its day before it is booked');
 SELECT is(purse.balance_at('e', '2021-01-03Z', 'miles'), 20::bigint, 'in balance_at too');

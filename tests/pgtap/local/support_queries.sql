@@ -34,6 +34,7 @@ BEGIN
   RETURN after - before;
 END $$;
 
+CALL given('SELECT purse.start_sandbox()');
 CREATE TEMP TABLE customer (id text PRIMARY KEY, email text UNIQUE);
 INSERT INTO customer SELECT n, n || '@example.com' FROM generate_series(1, 2000) n;
 CALL given($$
@@ -103,5 +104,12 @@ CALL given($$SELECT count(grant_credit('fan', 1, 'fan-' || n, category => 'promo
 SELECT cmp_ok(rows_handled(format($$SELECT * FROM purse.%s WHERE user_id = 'fan'$$, name)), '<', 25000::numeric,
               format('one who has 500 new grants gets purse.%s without each being compared with the others', name))
 FROM unnest('{grants, allocations, credits}'::text[]) AS name;
+
+CALL given($$SELECT count(hold_order('fan', 1, 'fan-hold-' || n, 'h', '1 minute')) FROM generate_series(1, 500) n;
+             SELECT purse.advance_clock('1 minute')$$);
+SELECT is((SELECT sum(remaining) FROM purse.grants WHERE user_id = 'fan'), 500::numeric, 'each of them is under a lapsed hold');
+SELECT cmp_ok(rows_handled(format($$SELECT * FROM purse.%s WHERE user_id = 'fan'$$, name)), '<', 25000::numeric,
+              format('and purse.%s does not compare each grant with each hold', name))
+FROM unnest('{grants, credits, wallets}'::text[]) AS name;
 
 \ir ../lib/finish.sql

@@ -1,13 +1,14 @@
--- purse.reconcile. Its checks, in the 62_check_ files, are STABLE, so all read the caller's one snapshot, in which
+-- purse.reconcile. Its checks, in the check_ files, are STABLE, so all read the caller's one snapshot, in which
 -- every call has either happened or not. They compare what is booked with what is booked, so the clock plays no part.
 --
 -- None sorts purse.entry. Each first picks out the rows that are wrong, joining on user_id so that this can run shard
--- by shard, and only then spells out what is wrong with them.
+-- by shard, and only then spells out what is wrong with them. With statistics from when the books were small, the
+-- planner would compare each row of one table with all of another.
 
 CREATE OR REPLACE FUNCTION purse.reconcile()
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off AS $$
+SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off SET enable_nestloop = off AS $$
 DECLARE
   suspects text[];
 BEGIN

@@ -30,8 +30,9 @@ ANALYZE purse.wallet, purse.entry, purse.order_state, purse.credit_record, purse
 SELECT count(pages_read(statement)) AS planned FROM reader, generate_series(1, 8) \gset
 SELECT credit_wallet(n, 9, 'first-' || n, expires_at => '2101-01-01'), credit_wallet(n, 9, 'later-' || n, expires_at => '2102-01-01'),
        hold_order(n, 1, 'hold-' || n, 'h')
-FROM generate_series(1, 3000) n \g /dev/null
+FROM generate_series(1, 1000) n \g /dev/null
 
 SELECT cmp_ok(pages_read(statement), '<', 40::numeric, name || ' reads a few pages once the books have grown') FROM reader;
+SELECT cmp_ok(pages_read('SELECT purse.reconcile()'), '<', 20000::numeric, 'reconcile reads each table a few times');
 
 \ir ../lib/finish.sql

@@ -26,6 +26,8 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE = 'level must be ''reader'', ''app'', ''monitor'' or ''admin''';
   END IF;
 
+  -- Two migrations may get here at once, and PostgreSQL fails the second of two changes to an object's privileges.
+  PERFORM pg_advisory_xact_lock(x'70750000'::integer, 0);
   EXECUTE format('GRANT USAGE ON SCHEMA purse TO %s', grantee);
   IF level <> 'monitor' AND NOT has_schema_privilege(grantee, verb_schema, 'USAGE') THEN
     EXECUTE format('GRANT USAGE ON SCHEMA %s TO %s', verb_schema, grantee);
@@ -56,6 +58,7 @@ BEGIN
   IF leaver = purse.owner() THEN
     RAISE invalid_parameter_value USING MESSAGE = format('role %s owns pg_purse, and cannot lose access', to_json(role));
   END IF;
+  PERFORM pg_advisory_xact_lock(x'70750000'::integer, 0);
   -- Every object, since a grant on a column does not show in the table's list.
   FOR object IN SELECT o.kind, o.identity FROM purse.own_objects() o LOOP
     EXECUTE format('REVOKE ALL ON %s %s FROM %s CASCADE', object.kind, object.identity, leaver);
@@ -73,6 +76,9 @@ COMMENT ON FUNCTION purse.revoke_access IS
   'Takes every level, and every other privilege on pg_purse''s objects, from a role. Warns if it keeps any through another.';
 
 -- A simple view such as purse.journal writes to its table. pg_write_all_data's members need no grant.
+--
+-- A hosted service has no superuser to give out. Its administrator may create roles, and inherits pg_write_all_data or
+-- the owner's rights, often through a group such as rds_superuser. That cannot be revoked, so it is not reported.
 CREATE OR REPLACE FUNCTION purse.table_writers() RETURNS TABLE (role text, tables text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WITH stored AS MATERIALIZED (
@@ -81,8 +87,12 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     JOIN pg_class c ON c.oid = CASE WHEN o.kind IN ('TABLE', 'SEQUENCE') THEN o.identity::regclass END
     WHERE c.relkind <> 'v' OR pg_relation_is_updatable(c.oid, true) <> 0)
   SELECT r.label, string_agg(s.identity, ', ' ORDER BY s.identity)
-  FROM (SELECT rolname, quote_ident(rolname) FROM pg_roles
-        WHERE NOT rolsuper AND rolname !~ '^pg_' AND oid <> purse.owner()
+  FROM (SELECT w.rolname, quote_ident(w.rolname) FROM pg_roles w
+        WHERE NOT w.rolsuper AND w.rolname !~ '^pg_' AND w.oid <> purse.owner()
+          AND NOT ((pg_has_role(w.oid, 'pg_write_all_data', 'USAGE') OR pg_has_role(w.oid, purse.owner(), 'USAGE'))
+                   AND EXISTS (SELECT FROM pg_roles a
+                               WHERE NOT a.rolsuper AND (a.rolcreaterole OR a.oid = purse.owner())
+                                 AND (a.oid = w.oid OR NOT w.rolcanlogin AND pg_has_role(a.oid, w.oid, 'USAGE'))))
         UNION ALL
         SELECT 'public', 'PUBLIC') r (name, label)
   CROSS JOIN stored s
@@ -93,4 +103,4 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   GROUP BY r.label ORDER BY r.label
 $$;
 COMMENT ON FUNCTION purse.table_writers IS
-  'Internal: the roles, superusers and the owner apart, that can change the books without a verb.';
+  'Internal: the roles, superusers, the owner and a host''s administrators apart, that can change the books without a verb.';

@@ -1,10 +1,8 @@
 -- Closes each new object to all but its owner, whatever ALTER DEFAULT PRIVILEGES gave it, and opens the schema and a
 -- few functions to everyone. This file comes last, so that it sees every object.
 
--- An update starts by listing the earlier objects in a setting, and they are left alone. Their grants are the DBA's,
--- and after a GRANT or REVOKE here pg_dump would take them all for the extension's own and leave them out.
-CREATE OR REPLACE FUNCTION purse.close_new_objects() RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION purse.for_everyone() RETURNS SETOF text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   -- The books' views call now and is_hot with the rights of whoever reads them, through a view of the user's too.
   for_everyone constant text[] := '{purse, version, now, is_hot, payees_as_written}'::text[];
@@ -12,6 +10,18 @@ DECLARE
   forms constant text[] := ARRAY(
     SELECT p.oid::regprocedure::text FROM pg_proc p
     WHERE p.proname IN ('transfer_funds', 'pay_order', 'refund_payment') AND NOT p.prosecdef);
+BEGIN
+  RETURN QUERY SELECT o.identity FROM purse.own_objects() o
+  WHERE o.kind IN ('SCHEMA', 'ROUTINE') AND o.name = ANY (for_everyone) OR o.identity = ANY (forms);
+END $$;
+COMMENT ON FUNCTION purse.for_everyone IS 'Internal: the objects that PUBLIC may use, as GRANT names them.';
+
+-- An update starts by listing the earlier objects in a setting, and they are left alone. Their grants are the DBA's,
+-- and after a GRANT or REVOKE here pg_dump would take them all for the extension's own and leave them out.
+CREATE OR REPLACE FUNCTION purse.close_new_objects() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  shared constant text[] := ARRAY(SELECT purse.for_everyone());
   earlier constant oid[] := coalesce(nullif(current_setting('pg_purse.earlier_objects', true), ''), '{}')::oid[];
   added constant text[] := ARRAY(
     SELECT o.identity FROM purse.own_objects() o
@@ -38,7 +48,7 @@ BEGIN
     LOOP
       EXECUTE format('REVOKE ALL ON %s %s FROM %s', object.kind, object.identity, grantee);
     END LOOP;
-    IF object.kind IN ('SCHEMA', 'ROUTINE') AND object.name = ANY (for_everyone) OR object.identity = ANY (forms) THEN
+    IF object.identity = ANY (shared) THEN
       EXECUTE format('GRANT %s ON %s %s TO PUBLIC', CASE object.kind WHEN 'SCHEMA' THEN 'USAGE' ELSE 'EXECUTE' END,
                      object.kind, object.identity);
     END IF;

@@ -6,7 +6,7 @@ DECLARE
   users text;
 BEGIN
   SELECT string_agg(DISTINCT p.oid::regprocedure::text, ', ') INTO users
-  FROM purse.own_tables() t JOIN pg_class c ON c.oid = t.id
-  JOIN pg_proc p ON p.pronamespace = c.relnamespace AND c.reltype = ANY (p.proargtypes::oid[] || p.prorettype);
+  FROM purse.own_tables() t JOIN pg_type y ON y.typrelid = t.id
+  JOIN pg_proc p ON p.pronamespace = y.typnamespace AND ARRAY[y.oid, y.typarray] && (p.proargtypes::oid[] || p.prorettype);
   EXECUTE format('DROP FUNCTION %s CASCADE', users);
 END $$;

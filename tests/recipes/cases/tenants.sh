@@ -7,7 +7,9 @@ order() {
 }
 
 sql "CREATE ROLE tenant_app LOGIN; CREATE ROLE direct_app LOGIN; SELECT purse.grant_access('direct_app', 'app');
-  GRANT CREATE ON SCHEMA public TO direct_app;
+  GRANT CREATE ON SCHEMA public TO direct_app; CREATE ROLE hosts_own LOGIN; CREATE ROLE gateway LOGIN NOINHERIT IN ROLE tenant_app;
+  ALTER DEFAULT PRIVILEGES FOR ROLE direct_app GRANT ALL ON FUNCTIONS TO hosts_own;
+  ALTER DEFAULT PRIVILEGES FOR ROLE direct_app GRANT ALL ON TABLES TO hosts_own;
   SELECT credit_wallet(id, 100, 'fund:' || id) FROM unnest(ARRAY['1:ann', '2:ann', '2:bob', '12:ann']) AS id" >/dev/null
 tap_is "the functions and the view are made" "$(PGUSER=direct_app block 1 role=tenant_app)" ""
 
@@ -22,6 +24,12 @@ tap_like "the role cannot call a verb itself" "$(PGUSER=tenant_app sql "SELECT p
   "permission denied"
 tap_like "other roles cannot call the function" "$(PGUSER=finance sql "SELECT tenant_order('ann', 1, 'k5', 'h')")" \
   "permission denied for function tenant_order"
+for query in "SELECT tenant_order('ann', 1, 'k5', 'h')" "TABLE tenant_wallets"; do
+  tap_like "a role with default privileges cannot run $query" "$(PGUSER=hosts_own sql "SET app.tenant = 1; $query")" \
+    "^ERROR:  permission denied for the tenants"
+done
+tap_is "a session that switches to the role can" \
+  "$(PGUSER=gateway sql "SET ROLE tenant_app; SET app.tenant = 12; SELECT status FROM tenant_order('ann', 1, 'k5', 'h')")" ok
 
 sql "ALTER TABLE purse.wallet ENABLE ROW LEVEL SECURITY; CREATE POLICY no_rows ON purse.wallet USING (false)" >/dev/null
 tap_is "a policy that allows no row does not stop a verb" \

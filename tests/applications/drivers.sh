@@ -3,13 +3,16 @@
 # extension, and DRIVERS picks some of the drivers.
 #
 # The programs in drivers/ take SECONDS AMOUNT KEY USER..., and place an order, or a batch for several users. They print
-# each receipt's status, balance and "new" or "replayed"; or "unknown"; or the SQLSTATE of an error.
+# each receipt's status, balance and "new" or "replayed"; or "unknown"; or the SQLSTATE of an error. With ORDER set they
+# refund that order instead, all of it if AMOUNT is 0. They make the call TIMES times, and print the last answer.
 # Slow: runs in make test-full.
 set -euo pipefail
 source scripts/lib/cluster.sh
 source tests/lib/tap.sh
+source tests/lib/pgbouncer.sh
 
-need_packages python3-psycopg python3-psycopg-pool python3-asyncpg nodejs libpostgresql-jdbc-java default-jdk-headless
+need_packages python3-psycopg python3-psycopg-pool python3-psycopg2 python3-asyncpg nodejs
+need_packages libpostgresql-jdbc-java default-jdk-headless
 code=$CLUSTER_ROOT/code
 mkdir "$code"
 
@@ -40,7 +43,7 @@ call() {
     psycopg | asyncpg) program=(/usr/bin/python3 "$code/call_$driver.py") ;;
     JDBC) program=(java -XX:TieredStopAtLevel=1 Call) ;;
   esac
-  PGUSER=app timeout 120 "${program[@]}" "$@" 2>"$code/errors" || cat "$code/errors"
+  TIMES=${TIMES:-1} PGUSER=app timeout 120 "${program[@]}" "$@" 2>"$code/errors" || cat "$code/errors"
 }
 
 # start ARGUMENT...: the same in the background. `finish` waits for it, and sets `answer`.
@@ -90,11 +93,40 @@ logged() { grep -c "$1" "$(cluster_log main)" || true; }
 has_logged() { (($(logged "$1") >= $2)); }
 
 check_answers() {
+  local order
   new_case
   answer=$(call 60 101 "$user" "$user")
   check "a decline is a receipt" "insufficient_funds 100 new" 0
   answer=$(call 60 -1 "bad-$user" "$user")
   tap_like "$EDITION, $driver: a bad argument is raised, not retried" "$answer" '^22...$'
+
+  order=$(sql "SELECT id FROM place_order('$user', 30, 'paid-$user', 'h')")
+  answer="$(ORDER=$order call 60 10 "part-$user" "$user"); $(ORDER=$order call 60 0 "rest-$user" "$user")"
+  check "a part is refunded, and then the rest" "ok 80 new; ok 100 new" 1
+}
+
+# Every statement gets another server connection. By the thirtieth call, each driver would have prepared it by default.
+check_pooler() {
+  local console=("$psql" -Xq -h 127.0.0.1 -p "$pgbouncer_port" -U postgres pgbouncer)
+  local -x DATABASE_URL="postgresql://127.0.0.1:$pgbouncer_port/postgres?user=app"
+  new_case
+  "${console[@]}" -c RECONNECT
+  # A second client, while the first is in a transaction, makes PgBouncer open a second connection.
+  quietly "$psql" -X "$DATABASE_URL" -c BEGIN -c "\! '$psql' -X '$DATABASE_URL' -c SELECT" -c COMMIT
+  answer=$(TIMES=30 call 60 30 "$user" "$user")
+  check "behind PgBouncer, orders" "ok 70 replayed" 1
+  answer=$(TIMES=30 call 60 30 "batch-$user" "$user" "nobody-$user")
+  answer=${answer/unknown_wallet * replayed/unknown_wallet}
+  check "and batches" "ok 40 replayed, unknown_wallet" 2
+  tap_is "$EDITION, $driver: they leave no prepared statement for another client to meet" \
+    "$(yes "SELECT name FROM pg_prepared_statements;" | head -n 20 | "$psql" -XAt "$DATABASE_URL" 2>&1)" ""
+
+  new_case "synchronous_commit = on"
+  "${console[@]}" -c RECONNECT
+  start 60 30 "$user" "$user"
+  interrupt_commit terminate
+  finish
+  check "behind PgBouncer, a backend killed after the commit: the retry replays" "ok 70 replayed" 1
 }
 
 check_contention() {
@@ -177,6 +209,15 @@ check_extension() {
   check "an order joins a group" "ok 60 new in 1" 2
 }
 
+check_pitfalls() {
+  new_case
+  tap_is "$EDITION, JDBC: executeUpdate throws after the order, and executeBatch shows no decline" \
+    "$(java -XX:TieredStopAtLevel=1 Traps "$user" 2>&1; sql "SELECT status FROM purse.requests
+       WHERE user_id = '$user' AND verb = 'place_order' ORDER BY status")" $'0100E [0, 0]\nok\nok\ninsufficient_funds'
+  tap_is "$EDITION, psycopg2: card 007123 is not user 7123, and None is no amount" \
+    "$(/usr/bin/python3 "$code/call_psycopg2.py" 2>&1)" $'ok 400 500 600\nok 410 500 590\nok 390 500 610\n22004 390 500 590'
+}
+
 cases=0
 editions=(sql)
 [[ $EDITION == sql ]] || editions+=(extension)
@@ -187,12 +228,16 @@ for EDITION in "${editions[@]}"; do
   run "CREATE ROLE app LOGIN; SELECT purse.grant_access('app', 'app')"
   DATABASE_URL="postgresql://127.0.0.1:$(cluster_port main)/postgres?user=app"
   export DATABASE_URL
+  psql=$(cluster_bin main)/psql
+  pgbouncer_start main app "server_round_robin = 1" "$(printed PgBouncer)"
   for driver in ${DRIVERS:-node-postgres psycopg asyncpg JDBC}; do
     check_answers
     check_contention
     check_lost_connections
     [[ $EDITION == sql ]] || check_extension
+    check_pooler
   done
+  check_pitfalls
   tap_is "$EDITION: the books reconcile" "$(sql "SELECT * FROM purse.reconcile()")" ""
   cluster_remove main
 done

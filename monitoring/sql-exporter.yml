@@ -3,6 +3,8 @@
 #
 # The exporter names each metric sql_<name> and puts the value's column in the label "col". Every query returns at
 # least one row, because the exporter takes an empty result for a failure and keeps showing the last one.
+#
+# The SQL edition has no statistics, so there the first two queries give zeros.
 jobs:
   - name: purse
     interval: 15s
@@ -20,7 +22,8 @@ jobs:
                         void_order, transfer_funds, grant_credit, revoke_credit, finish_order, pay_order,
                         refund_payment, lock_wallet, acquire_lease}'::text[]) AS verb
           CROSS JOIN unnest('{ok, busy}'::purse.status[]) AS status
-          FULL JOIN purse.stats USING (verb, status)
+          FULL JOIN (SELECT * FROM purse.stats WHERE EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_purse')) AS stats
+            USING (verb, status)
 
       # Totals only: a user id would be a label without bound. purse.contention names the wallets.
       - name: purse_wallets
@@ -28,6 +31,7 @@ jobs:
         values: [hot, waiting]
         query: |
           SELECT count(*) FILTER (WHERE hot) AS hot, coalesce(sum(waiting), 0) AS waiting FROM purse.contention
+          WHERE EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_purse')
 
       - name: purse_leases
         help: Names that are leased

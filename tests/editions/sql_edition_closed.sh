@@ -110,4 +110,19 @@ new_database wide_open "${everywhere[0]}" "GRANT USAGE ON SCHEMAS TO anon"
 pg_restore --exit-on-error --use-list="$CLUSTER_ROOT/without_hook" -d wide_open "$dump"
 quietly owner wide_open -f "$file"
 as_before "a role that was given the schema and all its functions loses them" wide_open anon shop
+
+# The administrators of Neon and of RDS. Roles belong to the whole server, so these come last.
+cluster_psql main <<'SQL'
+CREATE ROLE neon_superuser CREATEROLE IN ROLE pg_write_all_data, pg_read_all_data;
+CREATE ROLE console_user LOGIN CREATEROLE IN ROLE neon_superuser;
+GRANT neon_superuser TO purse_owner;
+CREATE ROLE rds_superuser IN ROLE pg_write_all_data, pg_read_all_data;
+CREATE ROLE master LOGIN CREATEROLE IN ROLE rds_superuser;
+CREATE ROLE creator LOGIN CREATEROLE IN ROLE purse_owner;
+SQL
+new_database managed
+tap_is "beside a host's administrators the file and the doctor are quiet" "$(owner managed -f "$file")$(doctor managed)" ""
+cluster_sql main "GRANT rds_superuser TO shop; GRANT pg_write_all_data TO anon; GRANT anon TO master"
+tap_is "but another role with their rights is reported" "$(doctor managed | cut -d ' ' -f 1-5 | xargs)" \
+  "critical: role anon can write critical: role shop can write"
 tap_done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A database that the real 0.1.0 sharded carries on: after one ALTER EXTENSION
+# A database that a real release sharded carries on: after one ALTER EXTENSION
 # on the coordinator, and from its dump. Every node and shard then looks as if this release had sharded it.
 set -euo pipefail
 source tests/lib/citus.sh

@@ -4,6 +4,7 @@
 # Slow: runs in make test-full.
 set -euo pipefail
 EDITION=extension
+RELEASED_VERSION=0.1.0
 source tests/lib/released.sh
 
 # move FROM_SERVER DATABASE ROLE TO_SERVER NEW_DATABASE ROLE

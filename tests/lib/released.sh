@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# The last release, built from git, and the checks that its databases carry on. The SQL is in tests/update.
+# A release, built from git, and the checks that its databases carry on. It is RELEASED_VERSION, or else the last.
+# The SQL is in tests/update, with a folder for what only one release has.
 # Source it first; it brings in cluster.sh and tap.sh, and skips the test where there is no history to build from.
 
 if [[ -z ${CLUSTER_ROOT:-} ]]; then
@@ -9,8 +10,8 @@ fi
 # shellcheck source=tests/lib/tap.sh
 source "$PURSE_ROOT/tests/lib/tap.sh"
 
-RELEASED_VERSION=0.1.0
-released_commit=648b0f5
+declare -A released_commits=([0.1.0]=648b0f5 [0.2.0]=bede40a)
+RELEASED_VERSION=${RELEASED_VERSION:-0.2.0}
 
 if [[ ! -e $PURSE_ROOT/.git ]]; then
   tap_skip "the update from $RELEASED_VERSION" "this is not a git checkout"
@@ -23,7 +24,7 @@ released_source() {
   local folder=$PURSE_ROOT/build/pg_purse-$RELEASED_VERSION unpacked
   if [[ ! -d $folder ]]; then
     mkdir -p "$PURSE_ROOT/build" && unpacked=$(mktemp -d "$folder.XXXXXX") || return
-    if ! git -C "$PURSE_ROOT" archive --output="$unpacked/source.tar" "$released_commit"; then
+    if ! git -C "$PURSE_ROOT" archive --output="$unpacked/source.tar" "${released_commits[$RELEASED_VERSION]}"; then
       echo "This test builds $RELEASED_VERSION from git. In a shallow clone, run git fetch --unshallow first." >&2
       rm -r "$unpacked"
       return 1
@@ -50,10 +51,13 @@ install_this_release() {
   for name in "$@"; do cluster_restart "$name" || return; done
 }
 
-# play NAME DATABASE FILE...: run these files of tests/update in one session, and print the answers or the error.
+# play NAME DATABASE FILE...: in one session, run the files with these names in tests/update and in the release's folder
+# there. Print the answers or the error.
 play() {
-  local file files=()
-  for file in "${@:3}"; do files+=(-f "$PURSE_ROOT/tests/update/$file.sql"); done
+  local name file files=()
+  for name in "${@:3}"; do
+    for file in "$PURSE_ROOT"/tests/update/{.,"$RELEASED_VERSION"}/"$name.sql"; do [[ ! -e $file ]] || files+=(-f "$file"); done
+  done
   cluster_psql "$1" -d "$2" "${files[@]}" 2>&1
 }
 
@@ -76,7 +80,7 @@ declare -A history_of later_of privileges_of
 
 # fill NAME DATABASE: have the release write its history there.
 fill() {
-  history_of[$2]=$(play "$1" "$2" access user_objects history) &&
+  history_of[$2]=$(play "$1" "$2" access user_objects past) && history_of[$2]=$(play "$1" "$2" history) &&
     privileges_of[$2]=$(play "$1" "$2" privileges) && return
   echo "${history_of[$2]}" >&2
   return 1
@@ -96,7 +100,16 @@ learn_from() {
   return 1
 }
 
-# check_carries_on NAME DATABASE CIRCUMSTANCE: a filled database answers 0.1.0's roles as the release would.
+# check_history NAME DATABASE: what the release wrote, where it has carried on, leaves out nothing that it could store.
+check_history() {
+  local -A counts=([0.1.0]='9|8|11' [0.2.0]='10|13|15')
+  tap_is "its history has every status that spends a key, every verb and every kind of entry" "$(cluster_sql "$1" "
+    SELECT count(DISTINCT status), count(DISTINCT verb), (SELECT count(DISTINCT kind) FROM purse.journal)
+    FROM purse.requests" "$2")" "${counts[$RELEASED_VERSION]}"
+  tap_is "and its books reconcile" "$(grep ^reconcile <<<"$released_before$released_after")" ""
+}
+
+# check_carries_on NAME DATABASE CIRCUMSTANCE: a filled database answers its roles as the release would.
 check_carries_on() {
   same "$3, the views show the same books" "$(play "$1" "$2" books)" "$released_before"
   same "$3, every old key replays" "$(play "$1" "$2" history)" "$(as_replays "${history_of[$2]}")"
@@ -118,8 +131,8 @@ check_refuses() {
       grep -c '^HINT:  Run ALTER EXTENSION pg_purse UPDATE' <<<"$said")" "${#calls[@]} ${#calls[@]}"
 }
 
-# check_new_verbs NAME DATABASE CIRCUMSTANCE: the answers are those written in new_verbs.sql.
+# check_new_verbs NAME DATABASE CIRCUMSTANCE: the answers are those written in the release's new_verbs.sql.
 check_new_verbs() {
   same "$3, the new verbs work on old credits, holds and orders" "$(play "$1" "$2" access new_verbs)" \
-    "$(sed -n 's/^--> //p' "$PURSE_ROOT/tests/update/new_verbs.sql")"
+    "$(sed -n 's/^--> //p' "$PURSE_ROOT/tests/update/$RELEASED_VERSION/new_verbs.sql")"
 }

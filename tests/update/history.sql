@@ -1,4 +1,4 @@
--- What 0.1.0 writes: every verb, and every decline that spends a key. Played again, each call is a replay.
+-- What each release writes: every verb of 0.1.0, and every decline that spends a key. Played again, each call is a replay.
 SET ROLE shop;
 SELECT FROM purse.subscribe('mailer');
 
@@ -33,7 +33,7 @@ SELECT * FROM refund_order('bob', :bob_order, 'refund-too-much', 71);
 SELECT * FROM capture_order('bob', :bob_voided, 'capture-too-late');
 SELECT * FROM transfer_funds('bob', 'nobody', 1, 'to-nobody');
 
--- hal, ida and kit are kept for new_verbs.sql.
+-- hal, ida and kit are kept for 0.1.0/new_verbs.sql.
 SELECT * FROM credit_wallet('hal', 100, 'hal-plain');
 SELECT * FROM credit_wallet('hal', 50, 'hal-used', expires_at => '2100-01-01 00:00+00');
 SELECT * FROM credit_wallet('hal', 200, 'hal-live', expires_at => '2101-01-01 00:00+00');
@@ -58,7 +58,7 @@ SELECT * FROM credit_wallet('cy', 40, 'cy-expired', expires_at => clock_timestam
 SELECT * FROM hold_order('dee', 50, 'dee-lapsed', 'h', '1 s', order_ref => 'D-1');
 SELECT * FROM credit_wallet('dee', 15, 'dee-expired', expires_at => clock_timestamp() + '1 s');
 COMMIT;
-SELECT coalesce(max(expires_at), now()) AS moment FROM purse.credits WHERE expires_at < '2100-01-01 00:00+00' \gset
+SELECT coalesce(max(expires_at), now()) AS moment FROM purse.credits WHERE expires_at < now() + '1 min' \gset
 SELECT FROM pg_sleep_until(:'moment');
 SELECT * FROM place_order('cy', 10, 'cy-order', 'h');
 

@@ -1,8 +1,7 @@
--- The extension's objects, one fact to a line, for comparing two databases.
+-- pg_purse's objects, one fact to a line, for comparing two databases.
 SET search_path = pg_catalog;
-WITH member AS (
-  SELECT d.classid, d.objid FROM pg_depend d JOIN pg_extension x ON (x.tableoid, x.oid) = (d.refclassid, d.refobjid)
-  WHERE d.deptype = 'e' AND x.extname = 'pg_purse'
+WITH member (classid, objid) AS (
+  SELECT catalog::oid, id FROM purse.members()
 ), relation AS (
   SELECT c.*, c.oid::regclass AS name FROM pg_class c
   WHERE (c.tableoid, c.oid) IN (TABLE member) OR ('pg_type'::regclass, c.reltype) IN (TABLE member)

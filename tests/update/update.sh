@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A database of the real 0.1.0 carries on as it would have under 0.1.0: after ALTER EXTENSION, and from
+# A database of a real release carries on as it would have under that release: after ALTER EXTENSION, and from
 # its dump. The updated schema is that of a fresh installation.
 set -euo pipefail
 source tests/lib/released.sh
@@ -40,10 +40,7 @@ for table in "${dba_tables[@]}"; do sql dropped "ALTER TABLE purse.$table DROP s
 
 copy plain reference
 learn_from main reference
-tap_is "its history has every status that spends a key" \
-  "$(sql plain "SELECT count(DISTINCT status), count(DISTINCT verb) FROM purse.requests")" "9|8"
-tap_is "and every kind of entry" "$(sql reference "SELECT count(DISTINCT kind) FROM purse.journal")" 11
-tap_is "and its books reconcile" "$(grep ^reconcile <<<"$released_before$released_after")" ""
+check_history main reference
 
 install_this_release main
 cluster_sql main "CREATE DATABASE fresh"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # An update of a 0.1.0 that default privileges had opened: what was granted stays, and what is new is closed.
 set -euo pipefail
+RELEASED_VERSION=0.1.0
 source tests/lib/released.sh
 
 sql() { cluster_sql main "$1" "${2:-}" 2>&1; }

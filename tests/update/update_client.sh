@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Programs written against 0.1.0's client: built with that release, they run against this server; built with this
+# Programs written against a release's client: built with that release, they run against this server; built with this
 # client, they compile and run unchanged.
 # Slow: runs in make test-full.
 set -euo pipefail
@@ -17,7 +17,7 @@ mkdir "$project"
 cat >"$project/CMakeLists.txt" <<'END'
 cmake_minimum_required(VERSION 3.21)
 project(old_programs LANGUAGES CXX)
-find_package(purse 0.1 REQUIRED)
+find_package(purse ${asked} REQUIRED)
 find_package(GTest REQUIRED)
 add_executable(purse_demo "${released}/client/examples/demo/demo.cpp")
 target_link_libraries(purse_demo PRIVATE purse::client)
@@ -28,8 +28,9 @@ target_link_libraries(old_tests PRIVATE purse::client GTest::gtest)
 END
 cmake_build purse_client
 quietly cmake --install "$CMAKE_BUILD/client" --prefix "$CLUSTER_ROOT/prefix"
-tap_ok "a project that asks for purse 0.1 finds this client" \
-  cmake -S "$project" -B "$project/build" -Dreleased="$released" -DCMAKE_PREFIX_PATH="$CLUSTER_ROOT/prefix"
+tap_ok "a project that asks for purse ${RELEASED_VERSION%.*} finds this client" \
+  cmake -S "$project" -B "$project/build" -Dreleased="$released" -Dasked="${RELEASED_VERSION%.*}" \
+  -DCMAKE_PREFIX_PATH="$CLUSTER_ROOT/prefix"
 tap_ok "$RELEASED_VERSION's examples and client tests compile against it" cmake_make "$project/build" all
 
 cluster_create main

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ALTER EXTENSION beside 0.1.0's calls and queries: the calls are refused until it commits, and nothing deadlocks.
+# ALTER EXTENSION beside a release's calls and queries: the calls are refused until it commits, and nothing deadlocks.
 # Slow: runs in make test-full.
 set -euo pipefail
 source tests/lib/released.sh

@@ -1,4 +1,4 @@
--- The verbs of 0.2.0 on rows that 0.1.0 wrote. A line that starts with --> is the answer to the statement above it.
+-- The newer verbs on rows that 0.1.0 wrote. A line that starts with --> is the answer to the statement above it.
 SET ROLE boss;
 SET TimeZone = UTC;
 SELECT id AS plain FROM purse.requests WHERE idem_key = 'hal-plain' \gset

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# update_client.sh, from 0.1.0.
+# Slow: runs in make test-full.
+RELEASED_VERSION=0.1.0 exec bash tests/update/update_client.sh

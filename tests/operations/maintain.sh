@@ -58,6 +58,23 @@ tap_is "a later start is booked, and so is the expiry of a grant that is not the
   "$(sql "SELECT string_agg(user_id || ' ' || balance, ', ' ORDER BY user_id) FROM purse.wallet WHERE user_id LIKE 's%'")" \
   "second 10, starter 10"
 
+# The wallet that fails is amid more than one transaction takes.
+cluster_psql main >/dev/null <<'SQL'
+SELECT credit_wallet('w' || n, 10, 'w' || n, expires_at => purse.now() + '1 hour') FROM generate_series(101, 250) n;
+SELECT purse.advance_clock('2 hours');
+SELECT purse.acquire_lease('{lapsed}', '0', '1 microsecond');
+ALTER TABLE purse.entry ADD CONSTRAINT not_w130 CHECK (user_id <> 'w130') NOT VALID;
+SQL
+unbooked() { sql "SELECT string_agg(user_id, ' ') FROM purse.due_wallets()"; }
+tap_like "an error that is no one wallet's stops it" \
+  "$(PGOPTIONS='-c default_transaction_read_only=on' cluster_psql main -U janitor -c "CALL purse.maintain()" 2>&1)" \
+  '^ERROR:  cannot execute maintain\(\) in a read-only transaction'
+tap_like "it warns of a wallet that fails" "$(cluster_psql main -U janitor -c "CALL purse.maintain()" 2>&1)" \
+  '^WARNING:  purse.maintain could not book wallets: 1.*User "w130", asset "points": error 23514'
+tap_is "and books all the others, and clears the leases" "$(unbooked) $(sql "SELECT count(*) FROM purse.lease")" "w130 0"
+sql "ALTER TABLE purse.entry DROP CONSTRAINT not_w130"
+tap_is "once mended, that wallet is booked too" "$(sql "CALL purse.maintain()" 2>&1 && unbooked)" ""
+
 sql "CREATE FUNCTION tidy() RETURNS void LANGUAGE plpgsql AS 'BEGIN CALL purse.maintain(); END'"
 for statement in "BEGIN; CALL purse.maintain()" "SELECT 1; CALL purse.maintain()" "SELECT tidy()"; do
   tap_like "it says why it cannot commit in: $statement" \

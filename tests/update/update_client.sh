@@ -23,6 +23,7 @@ add_executable(purse_demo "${released}/client/examples/demo/demo.cpp")
 target_link_libraries(purse_demo PRIVATE purse::client)
 add_subdirectory("${released}/client/examples/coffee_shop" coffee_shop)
 file(GLOB tests "${released}/tests/client/*_test.cpp")
+list(FILTER tests EXCLUDE REGEX "/(arguments|conninfo)_test.cpp$")  # these test private headers
 add_library(old_tests OBJECT ${tests})
 target_link_libraries(old_tests PRIVATE purse::client GTest::gtest)
 END

@@ -52,6 +52,7 @@ tap_like "without it, Drizzle offers to drop the books" \
   "$(drizzle-kit push --explain --config unfiltered.config.ts 2>&1 </dev/null)" 'Confirm data loss.* schema +purse'
 
 project alembic
+# shellcheck disable=SC2317 # called through tap_ok and quietly
 alembic() { /usr/bin/python3 -m alembic.config "$@"; }
 mkdir -p migrations/versions
 printf '[alembic]\nscript_location = migrations\n' >alembic.ini

@@ -118,7 +118,7 @@ SQL
 tap_is "and keeps the books and the grants" \
   "$(as shop restored -c "SELECT balance, replayed FROM place_order(1, 30, 'o', 'h')")$(privileges restored)" "70|t$(privileges lavish)"
 new_database mangled
-sed 's/must not be empty/must not be $1/' "$file" | owner mangled
+sed 's/must not be empty/must not be void/' "$file" | owner mangled
 tap_is "it mends an installation whose file a tool had changed" "$(owner mangled -f "$file")$(diff <(definitions plain) <(definitions mangled))" ""
 
 new_database careless

@@ -32,7 +32,7 @@ FROM sender s, recipient r;
 SELECT is(moved($$transfer_funds(idem_key => KEY, amount => 1::bigint, to_user_id => 43, user_id => '007', details => '1')$$),
           'ok 007 > 43', 'and one with named arguments');
 SELECT is(status(transfer_funds(7, 43, 1, 'once')) || ', ' || status(transfer_funds('7', 43, 1, 'once')) || ', '
-          || status(transfer_funds('007', 43, 1, 'once')), 'ok, ok replayed, key_conflict', 'every form answers from the same keys');
+          || status(transfer_funds(7, '0043', 1, 'once')), 'ok, ok replayed, key_conflict', 'every form answers from the same keys');
 
 CREATE TEMP TABLE payees (written text, id text);
 INSERT INTO payees VALUES ('ARRAY[43]', '43'), ('ARRAY[43::bigint]', '43'), ($$ARRAY['0043']$$, '0043'), ($$'{0043}'$$, '0043'),

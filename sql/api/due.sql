@@ -15,8 +15,9 @@ COMMENT ON VIEW purse.clock IS 'Internal: purse.now() for the views. Shards cann
 -- Rows of several tables travel through one UNION in this type. A NULL of a table's own type would do, but while a view
 -- has one, PostgreSQL adds no column with a default to that table.
 CREATE OR REPLACE VIEW purse.any_row AS
-SELECT wallet, free, a_grant, hold
-FROM purse.wallet, purse.later_credit free, purse.credit_record a_grant, purse.order_state hold WHERE false;
+SELECT wallet, free, a_grant, hold, debt, allowance
+FROM purse.wallet, purse.later_credit free, purse.credit_record a_grant, purse.order_state hold, purse.debt, purse.allowance
+WHERE false;
 COMMENT ON VIEW purse.any_row IS 'Internal: empty. Its type has a place for a row of each table that purse.advance takes.';
 
 CREATE OR REPLACE FUNCTION purse.as_row(place text, stored record) RETURNS purse.any_row
@@ -29,6 +30,8 @@ BEGIN
   ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.free) THEN r.free := stored;
   ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.a_grant) THEN r.a_grant := stored;
   ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.hold) THEN r.hold := stored;
+  ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.debt) THEN r.debt := stored;
+  ELSIF its_type OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(r.allowance) THEN r.allowance := stored;
   ELSE
     -- On Citus a row has the type of its shard, which may have other columns than this node's table.
     r := pg_catalog.jsonb_populate_record(r, pg_catalog.jsonb_build_object(place, stored));
@@ -48,52 +51,68 @@ WHERE expires_at IS NOT NULL;
 COMMENT ON VIEW purse.booked_credit IS 'Internal: the points of grants that are free, as booked.';
 
 CREATE OR REPLACE VIEW purse.booked_order AS
-SELECT id, user_id, asset, amount, refunded, state, expires_at, credit_ids, purse_serials,
-       purse.as_row('hold', o) AS whole,
+SELECT id, user_id, asset, amount, refunded, state, expires_at,
        state = 'held' AND expires_at <= (SELECT now FROM purse.clock) AS lapsed
-FROM purse.order_state o;
+FROM purse.order_state;
 COMMENT ON VIEW purse.booked_order IS 'Internal: purse.order_state, and whether a row is a hold that has lapsed unbooked.';
 
+-- Points that a hold releases go back to its grants, and may undo a claw-back, whose points go back to theirs.
 CREATE OR REPLACE VIEW purse.due_row AS
 SELECT expires_at AS due_at, user_id, asset, purse.as_row('free', l) AS whole FROM purse.later_credit l
 UNION ALL
 SELECT starts_at, user_id, asset, purse.as_row('a_grant', r) FROM purse.credit_record r WHERE pending > 0
 UNION ALL
-SELECT expires_at, user_id, asset, whole FROM purse.booked_order WHERE lapsed
+SELECT renews_at, user_id, asset, purse.as_row('allowance', a) FROM purse.allowance a
 UNION ALL
-SELECT o.expires_at, o.user_id, o.asset, listed.whole
-FROM purse.booked_order o
+SELECT '-infinity'::timestamptz, user_id, asset, purse.as_row('debt', d) FROM purse.debt d WHERE owed > 0
+UNION ALL
+SELECT '-infinity'::timestamptz, user_id, asset, purse.as_row('debt', d) FROM purse.debt d WHERE owner = 'claw_back'
+UNION ALL
+SELECT expires_at, user_id, asset, purse.as_row('hold', o) FROM purse.order_state o WHERE state = 'held'
+UNION ALL
+SELECT o.due_at, o.user_id, o.asset, listed.whole
+FROM (SELECT expires_at AS due_at, user_id, asset, credit_ids, purse_serials FROM purse.order_state WHERE state = 'held'
+      UNION ALL
+      SELECT '-infinity'::timestamptz, user_id, asset, credit_ids, purse_serials FROM purse.debt WHERE owner = 'claw_back') o
 CROSS JOIN unnest(o.credit_ids, o.purse_serials) AS share (id, serial)
 JOIN LATERAL (
   SELECT DISTINCT ON (r.user_id) purse.as_row('a_grant', r) AS whole, r.user_id
   FROM purse.credit_record r WHERE r.user_id = o.user_id AND r.id = share.id AND r.serial = coalesce(share.serial, 0)
-) listed ON listed.user_id = o.user_id
-WHERE o.lapsed;
+) listed ON listed.user_id = o.user_id;
 COMMENT ON VIEW purse.due_row IS 'Internal: the rows that purse.advance needs to take a wallet as far as due_at.';
 
+-- 0.2.0 kept no row for debt. purse.advance works it out from all of such a wallet's holds, and has free grants repay
+-- it at once.
 CREATE OR REPLACE VIEW purse.booked_wallet AS
-SELECT purse.as_row('wallet', w) AS whole, user_id, asset, balance, held, expiring, version, frozen, coalesce(purse_overdraft, 0) AS overdraft,
+SELECT purse.as_row('wallet', w) AS whole, user_id, asset, balance, held, expiring, version, frozen,
+       coalesce(purse_overdraft, 0) AS overdraft, purse_limits AS limits,
        credit_id, coalesce(purse_credit_serial, 0) AS credit_serial, credit_remaining, credit_expires_at,
-       least(credit_expires_at, purse_next_expiry, purse_next_start, next_hold_expiry) AS due_at
+       balance - held < expiring AND coalesce(purse_debt, purse_undrawn) IS NULL AS older_debt,
+       CASE WHEN expiring > 0 AND balance - held < expiring AND coalesce(purse_debt, purse_undrawn) IS NULL THEN '-infinity'
+            ELSE least(credit_expires_at, purse_next_expiry, purse_next_start, purse_next_period, next_hold_expiry) END AS due_at
 FROM purse.wallet w;
 COMMENT ON VIEW purse.booked_wallet IS 'Internal: purse.wallet, and a time before which nothing is due.';
 
--- The clock is read once, and before any in purse.due_row, which takes it as a parameter. The join on asset
--- drops nothing, but without it the planner expects 200 rows for a wallet.
+-- The join on asset drops nothing, but without it the planner expects 200 rows for a wallet.
 CREATE OR REPLACE VIEW purse.wallet_now AS
 SELECT w.user_id, w.asset, w.expiring, w.credit_id, w.credit_serial, w.credit_remaining, w.credit_expires_at, w.due_at,
-       now, later.balance, later.held, later.entries, later.moved, later.changed_grants
+       now, later.balance, later.held, later.entries, later.moved, later.changed_grants, later.changed_allowances
 FROM purse.booked_wallet w
 CROSS JOIN purse.clock
 LEFT JOIN LATERAL (
   SELECT p.user_id, max(p.asset) AS asset,
          array_agg((whole).free) FILTER (WHERE (whole).free.id IS NOT NULL) AS free,
          array_agg((whole).a_grant) FILTER (WHERE (whole).a_grant.id IS NOT NULL) AS grants,
-         array_agg((whole).hold) FILTER (WHERE (whole).hold.id IS NOT NULL) AS holds
-  FROM purse.due_row p WHERE w.due_at <= now AND p.user_id = w.user_id AND p.asset = w.asset AND p.due_at <= now
+         array_agg((whole).hold) FILTER (WHERE (whole).hold.id IS NOT NULL) AS holds,
+         array_agg((whole).debt) FILTER (WHERE (whole).debt.version IS NOT NULL) AS debts,
+         array_agg((whole).allowance) FILTER (WHERE (whole).allowance.name IS NOT NULL) AS allowances
+  FROM purse.due_row p
+  WHERE w.due_at <= now AND p.user_id = w.user_id AND p.asset = w.asset
+    AND p.due_at <= CASE WHEN w.older_debt THEN 'infinity' ELSE now END
   GROUP BY p.user_id) picked ON picked.user_id = w.user_id AND picked.asset = w.asset
 LEFT JOIN LATERAL (
-  SELECT * FROM purse.advance((w.whole).wallet, picked.free, picked.grants, picked.holds, now)
+  SELECT * FROM purse.advance((w.whole).wallet, picked.free, picked.grants, picked.holds, picked.debts,
+                              picked.allowances, now)
   WHERE w.due_at <= now OFFSET 0) later ON true;
 COMMENT ON VIEW purse.wallet_now IS
   'Internal: each wallet as booked and, from balance on, what purse.advance makes of it. Those are NULL if nothing is due.';
@@ -118,8 +137,10 @@ SELECT asset, user_id FROM purse.wallet WHERE purse_next_expiry BETWEEN '-infini
 UNION
 SELECT asset, user_id FROM purse.credit_record WHERE pending > 0 AND starts_at <= (SELECT now FROM purse.clock)
 UNION
+SELECT asset, user_id FROM purse.allowance WHERE renews_at BETWEEN '-infinity' AND (SELECT now FROM purse.clock)
+UNION
 SELECT asset, user_id FROM purse.booked_order WHERE lapsed;
-COMMENT ON VIEW purse.due_key IS 'Internal: the wallets that have something due, found through indexes and not by reading all.';
+COMMENT ON VIEW purse.due_key IS 'Internal: the wallets that have something due, found without reading every wallet.';
 
 CREATE OR REPLACE FUNCTION purse.due_wallets() RETURNS TABLE (user_id text, asset text)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

@@ -1,9 +1,9 @@
 -- What has happened: the journal, its orders, the grants that each entry moved, and the keys.
 
 CREATE OR REPLACE VIEW purse.entry_kind (kind, settles_as) AS
-VALUES ('credit', 'credited'), ('pending', NULL),
+VALUES ('credit', 'credited'), ('pending', NULL), ('allowance', NULL), ('redating', NULL),
        ('order', 'spent'), ('capture', 'spent'), ('refund', 'refunded'),
-       ('hold', NULL), ('void', NULL), ('hold_expiry', NULL),
+       ('hold', NULL), ('hold_renewal', NULL), ('void', NULL), ('hold_expiry', NULL),
        ('expiry', 'expired'), ('adjustment', 'adjusted'), ('revocation', 'adjusted'),
        ('transfer_out', NULL), ('transfer_in', NULL), ('payment', NULL), ('payment_refund', NULL);
 
@@ -19,7 +19,7 @@ COMMENT ON COLUMN purse.journal.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.journal.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.journal.version IS 'The entry''s number within its wallet, from 1 without gaps. Page by it.';
 COMMENT ON COLUMN purse.journal.kind IS 'What happened, such as credit, order, refund or expiry.';
-COMMENT ON COLUMN purse.journal.delta IS 'The change to the balance; 0 for hold, void, hold_expiry and pending.';
+COMMENT ON COLUMN purse.journal.delta IS 'The change to the balance; 0 for a kind that moves nothing, such as hold.';
 COMMENT ON COLUMN purse.journal.balance IS 'The balance after this entry.';
 COMMENT ON COLUMN purse.journal.order_id IS 'The order that it belongs to.';
 COMMENT ON COLUMN purse.journal.counterparty IS 'The other user of a transfer; for a payee, the payer.';
@@ -109,7 +109,7 @@ COMMENT ON VIEW purse.allocations IS 'Each journal entry''s delta, split into th
 COMMENT ON COLUMN purse.allocations.entry_id IS 'The id in purse.journal.';
 COMMENT ON COLUMN purse.allocations.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.allocations.asset IS 'The wallet''s asset.';
-COMMENT ON COLUMN purse.allocations.kind IS 'The entry''s kind, or repayment where a grant''s points cover debt.';
+COMMENT ON COLUMN purse.allocations.kind IS 'The entry''s kind, or repayment where a grant''s points cover debt or come back from a claw-back.';
 COMMENT ON COLUMN purse.allocations.order_id IS 'The order that the entry belongs to.';
 COMMENT ON COLUMN purse.allocations.credit_id IS 'The id in purse.grants. NULL for plain points and debt.';
 COMMENT ON COLUMN purse.allocations.category IS 'That grant''s category.';
@@ -119,7 +119,7 @@ COMMENT ON COLUMN purse.allocations.created_at IS 'The entry''s date.';
 CREATE OR REPLACE VIEW purse.requests AS
 SELECT idem_key, verb, user_id, asset, receipt_amount AS amount, status::purse.status AS status,
        CASE WHEN status = 'duplicate_order' THEN order_id
-            WHEN kind IN ('order', 'hold', 'capture', 'void') THEN order_id
+            WHEN kind IN ('order', 'hold', 'hold_renewal', 'capture', 'void') THEN order_id
             WHEN status = 'ok' THEN id END AS id,
        created_at
 FROM purse.entry WHERE idem_key IS NOT NULL;

@@ -6,12 +6,13 @@ CREATE OR REPLACE FUNCTION purse.level_names(level text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   books constant text[] := '{
-    wallets, orders, journal, credits, requests, grants, allocations, overdrafts, get_wallet, balance_at,
+    wallets, orders, journal, credits, requests, grants, allocations, overdrafts, allowances, limits, get_wallet, balance_at,
     is_hot}'::text[];
   reports constant text[] := '{reconcile, settlement}'::text[];
   app constant text[] := '{
     place_order, place_orders, credit_wallet, refund_order, hold_order, capture_order, void_order, transfer_funds,
     grant_credit, revoke_credit, finish_order, pay_order, refund_payment,
+    redate_credit, redate_category, set_allowance, renew_hold, bill_usage, set_limit, remove_limit,
     lock_wallet, open_wallet, require_ok, body_hash,
     acquire_lease, renew_lease, release_lease, pin_lease, subscribe, unsubscribe, poll_events, ack_events}'::text[];
   monitor constant text[] := '{

@@ -12,6 +12,8 @@ DECLARE
   copies bigint[] := '{}'::bigint[];
   blanked_copies bigint;
   blanked_own bigint;
+  its_asset text COLLATE "C";
+  tagged text[];
 BEGIN
   -- SQL cannot ask whether this user has rows that the snapshot does not show, as their asset may be new too.
   IF purse.snapshot_is_behind() THEN
@@ -34,6 +36,14 @@ BEGIN
   UPDATE purse.entry e SET details = NULL
   WHERE e.user_id = the_user AND e.details IS NOT NULL AND e.kind IS DISTINCT FROM 'adjustment';
   GET DIAGNOSTICS blanked_own = ROW_COUNT;
+
+  -- Limits match by details, and a hold that no longer matches would never give back what it has used.
+  FOR its_asset IN SELECT w.asset FROM purse.wallet w WHERE w.user_id = the_user AND blanked_own > 0 ORDER BY w.asset LOOP
+    PERFORM FROM @extschema@.lock_wallet(the_user, its_asset);
+    UPDATE purse.wallet w SET purse_limits = w.purse_limits WHERE w.user_id = the_user AND w.asset = its_asset;
+    tagged := ARRAY(SELECT l.name FROM purse.spending_limit l WHERE l.user_id = the_user AND l.asset = its_asset AND l.tag <> '');
+    PERFORM purse.recount_limits(the_user, its_asset, tagged) WHERE cardinality(tagged) > 0;
+  END LOOP;
   RETURN blanked_copies + blanked_own;
 END $$;
 COMMENT ON FUNCTION purse.redact IS

@@ -4,12 +4,24 @@ CREATE OR REPLACE FUNCTION purse.checked_time_zone(time_zone text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   wanted constant text := lower(time_zone COLLATE "C");
+  is_zone boolean;
 BEGIN
   -- AT TIME ZONE reads '+09:00' and 'UTC+9' as nine hours west, and a name that is also an abbreviation, such as
-  -- 'CET', as a fixed offset without daylight saving.
-  IF wanted NOT IN ('utc', 'gmt') AND (
-       EXISTS (SELECT FROM pg_timezone_abbrevs a WHERE lower(a.abbrev COLLATE "C") = wanted)
-       OR NOT EXISTS (SELECT FROM pg_timezone_names n WHERE lower(n.name COLLATE "C") = wanted)) THEN
+  -- 'CET', as a fixed offset without daylight saving. An offset has a digit, and no abbreviation has a slash. Only other
+  -- names need the lists, one of which reads every zone's file.
+  IF wanted IN ('utc', 'gmt') THEN
+    is_zone := true;
+  ELSIF wanted ~ '^(?!right/)[a-z]+(/[a-z_-]+)+$' THEN
+    BEGIN
+      is_zone := timezone(time_zone, now()) IS NOT NULL;
+    EXCEPTION WHEN invalid_parameter_value THEN
+      is_zone := false;
+    END;
+  ELSE
+    is_zone := NOT EXISTS (SELECT FROM pg_timezone_abbrevs a WHERE lower(a.abbrev COLLATE "C") = wanted)
+               AND EXISTS (SELECT FROM pg_timezone_names n WHERE lower(n.name COLLATE "C") = wanted);
+  END IF;
+  IF NOT is_zone THEN
     RAISE invalid_parameter_value USING
       MESSAGE = 'time_zone must be the name of a zone',
       DETAIL = format('%s is an offset, an abbreviation or unknown.', to_json(left(time_zone, 64))),

@@ -90,3 +90,29 @@ COMMENT ON COLUMN purse.grants.remaining IS 'What is free or pending; not what i
 COMMENT ON COLUMN purse.grants.state IS 'pending, active or expired, by its dates alone.';
 COMMENT ON COLUMN purse.grants.starts_at IS 'When the points began to count, or will.';
 COMMENT ON COLUMN purse.grants.expires_at IS 'When they expire. NULL for never.';
+
+CREATE OR REPLACE VIEW purse.allowances AS
+SELECT * FROM (
+  SELECT a.user_id, a.asset, a.name, a.credit_id, a.amount, a.every, a.anchor, a.time_zone, a.rollover, a.category,
+         a.priority::integer AS priority, a.ends_at,
+         CASE WHEN changed.name IS NULL THEN a.renews_at ELSE changed.renews_at END AS renews_at
+  FROM purse.allowance a
+  JOIN purse.wallet_now w ON w.user_id = a.user_id AND w.asset = a.asset
+  LEFT JOIN unnest(w.changed_allowances) changed ON changed.name = a.name
+  WHERE a.renews_at IS NOT NULL) a
+WHERE renews_at IS NOT NULL;
+
+COMMENT ON VIEW purse.allowances IS 'The allowances that have a period still to come, as of now.';
+COMMENT ON COLUMN purse.allowances.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.allowances.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.allowances.name IS 'The name that was passed to set_allowance.';
+COMMENT ON COLUMN purse.allowances.credit_id IS 'The id in purse.grants of the grants that are made on these terms.';
+COMMENT ON COLUMN purse.allowances.amount IS 'What each period grants.';
+COMMENT ON COLUMN purse.allowances.every IS 'The length of a period.';
+COMMENT ON COLUMN purse.allowances.anchor IS 'The start of period 0.';
+COMMENT ON COLUMN purse.allowances.time_zone IS 'Whose calendar the periods follow.';
+COMMENT ON COLUMN purse.allowances.rollover IS 'The most unused points that pass into the next period.';
+COMMENT ON COLUMN purse.allowances.category IS 'That of its grants.';
+COMMENT ON COLUMN purse.allowances.priority IS 'That of its grants.';
+COMMENT ON COLUMN purse.allowances.ends_at IS 'No period starts at or after this. NULL for never.';
+COMMENT ON COLUMN purse.allowances.renews_at IS 'When the next period starts.';

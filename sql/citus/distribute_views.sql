@@ -20,6 +20,8 @@ BEGIN
   -- the view a subquery.
   ALTER VIEW purse.booked_wallet SET (security_barrier);
 
+  CREATE OR REPLACE VIEW purse.entry_by_id AS SELECT id, user_id, details FROM purse.entry;
+
   CREATE OR REPLACE VIEW purse.credits AS
   SELECT id, user_id, asset, sum(remaining)::bigint AS remaining, expires_at FROM purse.free_part
   WHERE expires_at < 'infinity' GROUP BY user_id, asset, expires_at, id HAVING sum(remaining) > 0;

@@ -16,3 +16,4 @@ CREATE TABLE purse.debt (
   PRIMARY KEY (user_id, asset, owner_id, owner_serial, version)
 );
 CREATE INDEX debt_owed ON purse.debt (user_id, asset, version, owner_serial) WHERE owed > 0;
+CREATE INDEX debt_claw_back ON purse.debt (user_id, asset) WHERE owner = 'claw_back';

@@ -27,6 +27,25 @@ CREATE OR REPLACE FUNCTION purse.amount_or_all(amount bigint) RETURNS bigint
 LANGUAGE sql IMMUTABLE RETURN nullif(purse.checked_integer(amount, 'amount', 1), 9223372036854770001);
 COMMENT ON FUNCTION purse.amount_or_all IS 'Internal: the amount of a refund or capture; NULL if the call left it out.';
 
+CREATE OR REPLACE FUNCTION purse.checked_priority(priority integer) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+  IF priority NOT BETWEEN 0 AND 100 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'priority must be from 0 to 100';
+  END IF;
+  RETURN coalesce(priority, 50);
+END $$;
+COMMENT ON FUNCTION purse.checked_priority IS 'Internal: returns a priority, or the default for NULL.';
+
+CREATE OR REPLACE FUNCTION purse.require_date(expires_at timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF expires_at IS NULL THEN
+    RAISE null_value_not_allowed USING MESSAGE = 'expires_at must not be null';
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.require_date IS 'Internal: refuses a redating without a date.';
+
 CREATE OR REPLACE FUNCTION purse.optional_name(value text, argument text) RETURNS text
 LANGUAGE sql IMMUTABLE RETURN CASE WHEN value IS NOT NULL THEN purse.checked_name(value, argument) END;
 COMMENT ON FUNCTION purse.optional_name IS 'Internal: purse.checked_name, but NULL passes.';

@@ -17,6 +17,7 @@ CREATE OR REPLACE FUNCTION purse.execute_batch(requests purse.entry[], details j
 RETURNS purse.receipt[] LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+  began constant timestamptz := clock_timestamp();
   answers purse.receipt[] := purse.answers_from_keys(requests);
   key_of integer[];     -- each request's place in claims
   wallet_of integer[];  -- and in locked and accounts
@@ -44,7 +45,7 @@ BEGIN
               FROM unnest(requests) WITH ORDINALITY r JOIN unnest(answers) WITH ORDINALITY answer USING (ordinality)) r) m;
   PERFORM purse.require_whole_books();
   locked := CASE WHEN users = '{}' THEN '{}' ELSE purse.lock_for_writing(users, assets, may_open => false, is_batch => true) END;
-  locked := purse.as_of(locked, purse.now());
+  locked := purse.as_of(locked, purse.now(), began);
 
   LOOP
     answers := purse.answers_from_keys(requests);

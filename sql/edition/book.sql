@@ -1,55 +1,46 @@
 -- The two ways in which a rule ends: it posts a movement, or it declines. Both only fill in the account.
 
-CREATE OR REPLACE FUNCTION purse.order_with(a purse.account, ref text) RETURNS bigint
-LANGUAGE plpgsql STABLE STRICT AS $$
-BEGIN
-  RETURN (SELECT taken.order_id FROM purse.order_ref taken
-          WHERE (taken.user_id, taken.asset, taken.order_ref) = (a.user_id, a.asset, ref)
-            AND (taken.order_id = ANY (a.lapsed)) IS NOT TRUE);
-END $$;
-COMMENT ON FUNCTION purse.order_with IS 'Internal: the order that has this ref now. A hold that has lapsed unbooked has none.';
-
-CREATE OR REPLACE FUNCTION purse.held_grant_points(a purse.account) RETURNS numeric
+CREATE OR REPLACE FUNCTION purse.follow_through(a purse.account, returned purse.share[], age bigint) RETURNS purse.account
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  changed constant purse.order_state := a.changed_order;
+  free purse.share[];
+  grants purse.credit_record[];
+  debts purse.owing[];
 BEGIN
-  RETURN (SELECT coalesce(sum(part), 0)
-          FROM (SELECT o.credit_amounts FROM purse.order_state o
-                WHERE o.user_id = a.user_id AND o.asset = a.asset AND o.state = 'held' AND o.id IS DISTINCT FROM changed.id
-                UNION ALL
-                SELECT changed.credit_amounts WHERE changed.state = 'held') hold, unnest(hold.credit_amounts) part);
-END $$;
-COMMENT ON FUNCTION purse.held_grant_points IS 'Internal: the grants'' points in all open holds.';
-
-CREATE OR REPLACE FUNCTION purse.grants_of(a purse.account, holds purse.order_state[], others purse.share[])
-RETURNS purse.credit_record[] LANGUAGE plpgsql STABLE AS $$
-BEGIN
-  RETURN ARRAY(SELECT g.c FROM (SELECT DISTINCT id, serial FROM purse.shares_in(holds, others)) p,
-               LATERAL (SELECT c FROM purse.credit_record c WHERE (c.user_id, c.id, c.serial) = (a.user_id, p.id, p.serial) LIMIT 1) g);
-END $$;
-COMMENT ON FUNCTION purse.grants_of IS 'Internal: the rows of the grants in purse.shares_in.';
-
--- `e` is the request, or what is known of an entry that spends no key. `shares` are the grants' part of the delta, or of
--- what goes on hold, and `returned` are those that come back.
-CREATE OR REPLACE FUNCTION purse.post(
-  a purse.account, e purse.entry, kind text, delta bigint, shares purse.share[] DEFAULT NULL, returned purse.share[] DEFAULT NULL)
-RETURNS purse.account LANGUAGE plpgsql AS $$
-DECLARE
-  argument constant text := CASE WHEN kind = 'adjustment' THEN 'delta' WHEN kind LIKE 'payment%' THEN 'amounts' ELSE 'amount' END;
-  granted numeric := a.granted;
-  covering purse.share[];
-BEGIN
-  IF shares IS NOT NULL THEN
-    e := purse.with_shares(e, shares);
-    IF kind <> 'capture' THEN  -- whose hold has taken them already
-      a.moved := a.moved || CASE WHEN delta > 0 THEN shares ELSE purse.negated(shares) END;
+  IF cardinality(returned) > 0 THEN
+    grants := purse.grants_of(a, NULL, NULL, returned);
+    IF a.debt IS NOT NULL THEN
+      SELECT * INTO grants, debts FROM purse.claw_backs_of(a, age, grants);
     END IF;
   END IF;
-  IF NOT (purse.fits(a.pending + a.overdraft + a.balance + delta) AND purse.fits(a.pending) AND purse.fits(0.0 + a.balance + delta)) THEN
-    PERFORM purse.raise_overflow(argument);
+  IF a.debt > 0 THEN
+    free := purse.draw(a, a.debt::bigint);
+    debts := debts || purse.oldest_debts(a, purse.total(free) + purse.free_plain_points(a));
+  ELSIF (a.entry).kind = 'redating' THEN
+    free := ARRAY(SELECT p FROM unnest(a.moved) p WHERE p.expires_at <= a.now);
   END IF;
-  a.balance := a.balance + delta;
+  RETURN purse.settle(a, free, grants, debts, returned => returned, age => age);
+END $$;
+COMMENT ON FUNCTION purse.follow_through IS 'Internal: hands a verb''s entry to purse.settle, with the rows that it needs.';
+
+-- `e` is the request, or what is known of an entry that spends no key. `shares` are the grants' part of the delta, or of
+-- what goes on hold. `returned` are the points that come back, from an order or hold whose entry has the version `age`.
+CREATE OR REPLACE FUNCTION purse.post(
+  a purse.account, e purse.entry, kind text, delta bigint, shares purse.share[] DEFAULT NULL,
+  returned purse.share[] DEFAULT NULL, age bigint DEFAULT NULL)
+RETURNS purse.account LANGUAGE plpgsql AS $$
+DECLARE
+  balance constant numeric := a.balance::numeric + delta;
+  plain numeric;
+BEGIN
+  IF purse.room(balance, a.pending, a.overdraft) < 0 OR NOT purse.fits(a.held - balance) OR NOT purse.fits(greatest(a.pending, a.debt)) THEN
+    PERFORM purse.raise_overflow(CASE WHEN kind = 'adjustment' THEN 'delta' WHEN kind LIKE 'payment%' THEN 'amounts' ELSE 'amount' END);
+  END IF;
+  IF shares IS NOT NULL THEN
+    e := purse.with_shares(e, shares);
+    a.moved := a.moved || CASE WHEN delta > 0 THEN shares ELSE purse.negated(shares) END;
+  END IF;
+  a.balance := balance;
   a.version := a.version + 1;
   e.id := coalesce(e.id, nextval('purse.entry_id'));
   e.created_at := a.now;
@@ -59,23 +50,20 @@ BEGIN
   e.delta := delta;
   e.balance := a.balance;
   e.version := a.version;
-  IF cardinality(returned) > 0 THEN
-    a.entry := e;
-    a := purse.settle(a, NULL, purse.grants_of(a, NULL, returned), NULL, returned);
-    e := a.entry;
-  END IF;
 
-  IF a.moved IS NOT NULL THEN
-    granted := granted + (SELECT sum(p.amount) FROM unnest(a.moved) p);
+  plain := purse.free_plain_points(a);
+  IF plain < 0 THEN  -- what free points could not give is a debt
+    a.debt := coalesce(a.debt, 0) - plain;
+    a.debts := a.debts || CASE WHEN kind IN ('order', 'payment', 'capture') THEN (a.version, 0, e.order_id, 'order', -plain, NULL)::purse.owing
+                               ELSE (a.version, 0, 0, 'none', -plain, NULL)::purse.owing END;
   END IF;
-  IF NOT (purse.fits(granted) AND purse.fits(-granted - a.held + a.balance)) THEN
-    PERFORM purse.raise_overflow(argument);
-  END IF;
-  -- Debt is plain points below zero, counting those on hold.
-  IF granted > 0 AND a.balance - a.held < granted THEN
-    covering := purse.draw(a, (granted + purse.held_grant_points(a) - a.balance)::bigint);
-    a.moved := a.moved || purse.negated(covering);
-    e := purse.with_repaid(e, covering);
+  -- Most entries leave nothing to follow: at most some plain points come back, and no claw-back is younger.
+  IF a.repaid IS NOT NULL OR kind = 'redating'
+     OR cardinality(returned) > 1 OR (returned[1]).id <> 0 OR (cardinality(returned) = 1 AND age < a.last_claw_back)
+     OR (a.debt > 0 AND (plain > 0 OR a.granted + purse.total(a.moved) > 0)) THEN
+    a.entry := e;
+    a := purse.follow_through(a, returned, age);
+    e := a.entry;
   END IF;
 
   IF e.idem_key IS NOT NULL THEN
@@ -88,7 +76,7 @@ BEGIN
   a.entry := e;
   RETURN a;
 END $$;
-COMMENT ON FUNCTION purse.post IS 'Internal: makes a verb''s movement. Free grants then repay any debt.';
+COMMENT ON FUNCTION purse.post IS 'Internal: makes a verb''s movement, and all that follows from it.';
 
 CREATE OR REPLACE FUNCTION purse.decline(a purse.account, r purse.entry, status text, wanted_ref text DEFAULT NULL)
 RETURNS purse.account LANGUAGE plpgsql AS $$
@@ -101,7 +89,7 @@ BEGIN
   IF status NOT IN ('unknown_wallet', 'unknown_order', 'unknown_credit', 'busy') THEN
     r.receipt_balance := a.balance;
     r.receipt_available := purse.available(a);
-    r.receipt_version := a.version;
+    r.receipt_version := a.version - coalesce(cardinality(a.entries), 0);  -- which stay unbooked
   END IF;
   IF status = 'duplicate_order' THEN
     r.source_id := r.order_id;

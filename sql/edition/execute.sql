@@ -19,7 +19,7 @@ BEGIN
   -- An order's id is that of the entry that placed it. A booked start is a credit entry too, but has no key.
   RETURN CASE WHEN named.user_id = r.user_id AND
     CASE WHEN r.order_id IS NOT NULL THEN named.kind IS NOT NULL AND named.order_id = named.id
-         ELSE named.kind = 'transfer_in' OR (named.kind IN ('credit', 'pending') AND named.idem_key IS NOT NULL) END
+         ELSE named.kind = 'transfer_in' OR (named.kind IN ('credit', 'pending', 'allowance') AND named.idem_key IS NOT NULL) END
     THEN named END;
 END $$;
 COMMENT ON FUNCTION purse.named_entry IS 'Internal: the entry of the order or credit that a request names, if it is this user''s.';
@@ -30,6 +30,7 @@ CREATE OR REPLACE FUNCTION purse.execute(
 RETURNS purse.receipt LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+  began constant timestamptz := clock_timestamp();
   r purse.entry := request;
   users constant text[] COLLATE "C" := array_remove(ARRAY[r.user_id, r.counterparty], NULL) || r.purse_payees;
   answer purse.receipt := purse.answer_from_key(request);
@@ -48,13 +49,13 @@ BEGIN
   END IF;
   IF r.asset IS NOT NULL THEN
     accounts := purse.lock_for_writing(users, array_fill(r.asset, ARRAY[cardinality(users)]),
-                                       may_open => r.verb IN ('credit_wallet', 'grant_credit'), is_batch => false);
+                                       may_open => r.verb IN ('credit_wallet', 'grant_credit', 'set_allowance'), is_batch => false);
   END IF;
 
   -- Whoever had the wallet may have spent the key. The claim would tell, but not every outcome gets that far.
   answer := purse.answer_from_key(request);
   IF answer.status IS NULL THEN
-    accounts := purse.decide(purse.as_of(accounts, purse.now()), r, named, expected_version, starts_at, expires_at, ttl);
+    accounts := purse.decide(purse.as_of(accounts, purse.now(), began), r, named, expected_version, starts_at, expires_at, ttl);
     a := accounts[1];
     e := a.entry;
     IF NOT purse.spends_key(e) OR purse.insert_entries(ARRAY[e]) THEN
@@ -75,4 +76,4 @@ BEGIN
   END IF;
   RETURN answer;
 END $$;
-COMMENT ON FUNCTION purse.execute IS 'Internal: answers one request, whose arguments are checked.';
+COMMENT ON FUNCTION purse.execute IS 'Internal: answers one request, whose arguments are checked. An allowance''s anchor and end come as the two times.';

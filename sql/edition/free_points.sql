@@ -52,36 +52,26 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.draw IS 'Internal: the grants'' points that an amount would take, in spending order. NULL for none.';
 
-CREATE OR REPLACE FUNCTION purse.free_of_credit(a purse.account, the_entry bigint, earliest timestamptz, latest timestamptz)
-RETURNS purse.share[] LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION purse.free_of_credit(a purse.account, credit_id bigint) RETURNS purse.share[]
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  RETURN ARRAY(SELECT p FROM purse.added_up(a.first || ARRAY(
+  RETURN ARRAY(SELECT p FROM purse.added_up(a.moved || a.first || ARRAY(
     SELECT purse.free_share(c) FROM purse.later_credit c
-    WHERE c.user_id = a.user_id AND c.asset = a.asset AND c.expires_at BETWEEN earliest AND latest AND c.id = the_entry)) p
-    WHERE p.id = the_entry);
+    WHERE c.user_id = a.user_id AND c.asset = a.asset AND c.expires_at >= a.next_expiry AND c.id = credit_id)) p
+    WHERE p.id = credit_id AND p.amount > 0);
 END $$;
-COMMENT ON FUNCTION purse.free_of_credit IS
-  'Internal: the stored free points that one entry brought, in spending order. They are known to expire between those times.';
+COMMENT ON FUNCTION purse.free_of_credit IS 'Internal: the free points of the grants with this id, in spending order.';
 
-CREATE OR REPLACE FUNCTION purse.draw_plain_first(a purse.account, amount bigint, credit_id bigint DEFAULT NULL)
-RETURNS purse.share[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-  part purse.share;
-  named purse.share[];
+CREATE OR REPLACE FUNCTION purse.free_amount(a purse.account, g purse.credit_record) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  IF credit_id IS NOT NULL THEN
-    FOREACH part IN ARRAY purse.free_of_credit(a, credit_id, a.next_expiry, 'infinity') LOOP
-      EXIT WHEN amount <= 0;
-      part.amount := least(part.amount, amount);
-      named := named || part;
-      amount := amount - part.amount;
-    END LOOP;
-    a.moved := purse.negated(named);
-  END IF;
-  RETURN named || purse.draw(a, greatest(amount - greatest(purse.free_plain_points(a), 0), 0)::bigint);
+  RETURN (SELECT coalesce(sum(amount), 0) FROM (
+    SELECT p.amount FROM unnest(a.moved || a.first) p WHERE (p.id, p.serial) = (g.id, g.serial)
+    UNION ALL
+    SELECT c.remaining FROM purse.later_credit c
+    WHERE (c.user_id, c.asset, c.expires_at, c.id, c.purse_serial) = (a.user_id, a.asset, g.expires_at, g.id, g.serial)) s);
 END $$;
-COMMENT ON FUNCTION purse.draw_plain_first IS
-  'Internal: the grants'' share of an amount that comes from the named credit, then from plain points, then from grants.';
+COMMENT ON FUNCTION purse.free_amount IS 'Internal: the free points of one grant.';
 
 CREATE OR REPLACE FUNCTION purse.save_free(a purse.account) RETURNS purse.account
 LANGUAGE plpgsql AS $$

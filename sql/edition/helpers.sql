@@ -101,7 +101,8 @@ BEGIN
     ('stale_version', 'PU010', 'The wallet''s version is not expected_version.'),
     ('busy', 'PU011', 'The wallet is contended.'),
     ('batch_aborted', 'PU012', 'Another order of the all-or-nothing batch failed.'),
-    ('unknown_credit', 'PU014', 'The user has no such credit.')) d (name, code, meaning)
+    ('unknown_credit', 'PU014', 'The user has no such credit.'),
+    ('over_limit', 'PU015', 'The amount would exceed one of the wallet''s limits.')) d (name, code, meaning)
   WHERE d.name = status::text;
   IF retry_after_ms IS NULL THEN
     RAISE USING ERRCODE = code, MESSAGE = declined, DETAIL = meaning;

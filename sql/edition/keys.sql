@@ -12,10 +12,11 @@ CREATE OR REPLACE FUNCTION purse.answer_again(r purse.entry, spent purse.entry) 
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
   IF (r.verb, r.user_id, r.asked, r.body_hash, r.order_ref, r.counterparty, r.purse_category, r.purse_priority,
-      r.purse_claw_back, r.purse_payees, r.purse_parts)
+      r.purse_claw_back, r.purse_payees, r.purse_parts, r.purse_allowance, r.purse_every::text, r.purse_time_zone, r.purse_rollover)
      IS DISTINCT FROM
      (spent.verb, spent.user_id, spent.asked, spent.body_hash, spent.order_ref, spent.counterparty, spent.purse_category,
-      spent.purse_priority, spent.purse_claw_back, spent.purse_payees, spent.purse_parts)
+      spent.purse_priority, spent.purse_claw_back, spent.purse_payees, spent.purse_parts,
+      spent.purse_allowance, spent.purse_every::text, spent.purse_time_zone, spent.purse_rollover)  -- as text, 30 days is no month
      -- These two are NULL for a verb that does not take them.
      OR r.asset <> spent.asset
      OR r.order_id <> (CASE spent.status WHEN 'duplicate_order' THEN spent.source_id ELSE spent.order_id END)

@@ -16,29 +16,30 @@ COMMENT ON FUNCTION purse.counterpart IS 'Internal: begins the other half of an 
 CREATE OR REPLACE FUNCTION purse.transfer_rule(a purse.account, r purse.entry, recipient purse.account)
 RETURNS purse.account[] LANGUAGE plpgsql AS $$
 DECLARE
-  status constant text := CASE WHEN recipient.balance IS NULL THEN 'unknown_recipient' ELSE purse.why_not_order(a, r) END;
-  sent purse.share[];
+  sent constant purse.share[] := purse.draw(a, r.asked);
   received purse.share[];
-  e purse.entry;
+  grants purse.credit_record[];
+  g purse.credit_record;
+  e purse.entry := purse.counterpart(r);
 BEGIN
-  IF status IS NOT NULL THEN
-    RETURN ARRAY[purse.decline(a, r, status)];
-  END IF;
-
-  sent := purse.draw(a, r.asked);
-  e := purse.counterpart(r);
   e.details := r.details;
   IF sent IS NOT NULL THEN
     -- One grant for each set of terms among the points that were sent.
-    SELECT array_agg(g.terms ORDER BY g.terms),
-           array_agg(purse.new_grant(recipient, g.terms, g.category, a.now, 0, true)), recipient.last_serial + count(*)
-    INTO received, recipient.grants, recipient.last_serial
+    SELECT array_agg(t.terms ORDER BY t.terms),
+           array_agg(purse.new_grant(recipient.user_id, a.asset, t.terms, t.category, a.now)), recipient.last_serial + count(*)
+    INTO received, grants, recipient.last_serial
     FROM (SELECT (p.priority, p.expires_at, recipient.last_serial + row_number() OVER (ORDER BY min(p.ordinality)), e.id,
                   sum(p.amount))::purse.share AS terms, c.category
           FROM unnest(sent) WITH ORDINALITY p
           LEFT JOIN LATERAL (SELECT c.category FROM purse.credit_record c
                              WHERE (c.user_id, c.id, c.serial) = (a.user_id, p.id, p.serial) LIMIT 1) c ON true
-          GROUP BY p.priority, p.expires_at, c.category) g;
+          GROUP BY p.priority, p.expires_at, c.category) t;
+    FOR i IN 1 .. cardinality(grants) LOOP
+      g := grants[i];
+      g.by_transfer := true;
+      grants[i] := g;
+    END LOOP;
+    recipient.grants := recipient.grants || grants;
   END IF;
   RETURN ARRAY[purse.post(a, r, 'transfer_out', -r.asked, sent), purse.post(recipient, e, 'transfer_in', r.asked, received)];
 END $$;
@@ -47,14 +48,7 @@ COMMENT ON FUNCTION purse.transfer_rule IS 'Internal: transfer_funds.';
 CREATE OR REPLACE FUNCTION purse.payment_rule(a purse.account, r purse.entry, payees purse.account[])
 RETURNS purse.account[] LANGUAGE plpgsql AS $$
 BEGIN
-  IF EXISTS (SELECT FROM unnest(payees) p WHERE p.balance IS NULL) THEN
-    RETURN ARRAY[purse.decline(a, r, 'unknown_recipient')];
-  END IF;
   a := purse.order_rule(a, r, 'payment');
-  IF (a.entry).status <> 'ok' THEN
-    RETURN ARRAY[a];
-  END IF;
-
   FOR i IN 1 .. cardinality(payees) LOOP
     payees[i] := purse.post(payees[i], purse.counterpart(a.entry), 'payment', r.purse_parts[i]);
   END LOOP;
@@ -68,26 +62,14 @@ RETURNS purse.account[] LANGUAGE plpgsql AS $$
 DECLARE
   returned bigint[] := coalesce(o.purse_returned, array_fill(0::bigint, ARRAY[coalesce(cardinality(placed.purse_payees), 0)]));
   place integer;
-  status text;
 BEGIN
-  SELECT CASE
-    WHEN placed.purse_payees IS NULL THEN 'wrong_order_state'
-    WHEN o.refunded = o.amount OR bool_or(paid IS NULL OR r.purse_parts[i] > placed.purse_parts[paid] - returned[paid])
-      THEN 'exceeds_order'
-    WHEN bool_or((payees[i]).balance IS NULL) THEN 'unknown_recipient'  -- a damaged book
-    WHEN bool_or(NOT purse.can_pay(payees[i], r.purse_parts[i])) THEN 'insufficient_funds'
-  END INTO status FROM generate_subscripts(payees, 1) i, array_position(placed.purse_payees, r.purse_payees[i]) paid;
-  IF status IS NOT NULL THEN
-    RETURN ARRAY[purse.decline(a, r, status)];
-  END IF;
-
   FOR i IN 1 .. cardinality(payees) LOOP
     place := array_position(placed.purse_payees, r.purse_payees[i]);
     returned[place] := returned[place] + r.purse_parts[i];
     payees[i] := purse.post(payees[i], purse.counterpart(r), 'payment_refund', -r.purse_parts[i],
-                            purse.draw_plain_first(payees[i], r.purse_parts[i]));
+                            purse.draw(payees[i], greatest(r.purse_parts[i] - purse.free_plain_points(payees[i]), 0)::bigint));
   END LOOP;
   o.purse_returned := returned;
-  RETURN purse.post_refund(a, r, o, 'payment_refund', r.asked) || payees;
+  RETURN purse.refund_rule(a, r, o, 'payment_refund') || payees;
 END $$;
-COMMENT ON FUNCTION purse.payment_refund_rule IS 'Internal: refund_payment.';
+COMMENT ON FUNCTION purse.payment_refund_rule IS 'Internal: refund_payment. A payee returns plain points first.';

@@ -1,5 +1,6 @@
 -- A shortcut for the commonest call: a new order with no ref, at READ COMMITTED, on a wallet that has nothing due, and
--- either no grants or a first one that more than covers it. If anything is otherwise it has written nothing, and
+-- either enough plain points and no grants, or a first grant that more than covers it.
+-- If anything is otherwise it has written nothing, and
 -- purse.execute decides.
 --
 -- It takes well under half of the time, as PL/pgSQL sets each expression up anew in every transaction.
@@ -15,6 +16,8 @@ DECLARE
   w purse.wallet;
   a purse.account;
   now timestamptz;
+  is_over_limit boolean;
+  limits purse.spending_limit[];
   receipt purse.receipt;
 BEGIN
   IF r.order_ref IS NOT NULL OR purse.keeps_one_snapshot() THEN
@@ -58,10 +61,17 @@ BEGIN
     now := clock_timestamp();
   END IF;
   IF w.frozen OR w.version <> expected_version
-     OR least(w.credit_expires_at, w.purse_next_expiry, w.purse_next_start, w.next_hold_expiry) <= now
-     OR (w.expiring = 0 AND r.asked <= w.balance - w.held + coalesce(w.purse_overdraft, 0)
+     OR least(w.credit_expires_at, w.purse_next_expiry, w.purse_next_start, w.purse_next_period, w.next_hold_expiry) <= now
+     OR (w.expiring = 0 AND r.asked <= w.balance - w.held
          OR r.asked > 0 AND r.asked < w.credit_remaining AND w.balance - w.held >= w.expiring) IS NOT TRUE THEN
     RETURN NULL;
+  END IF;
+  IF w.purse_limits IS NOT NULL AND r.asked > 0 THEN
+    SELECT bool_or(purse.exceeds(l, now, r.asked)), array_agg(purse.counted(l, now, r.asked, 0)) INTO is_over_limit, limits
+    FROM purse.limits_of(r.user_id, r.asset, r.details) l;
+    IF is_over_limit THEN
+      RETURN NULL;
+    END IF;
   END IF;
 
   receipt := ('ok'::purse.status, nextval('purse.entry_id'), r.asked, w.balance - r.asked,
@@ -87,15 +97,17 @@ BEGIN
   w.last_position := purse.next_position(w.last_position, now);
   UPDATE purse.wallet x SET
     balance = receipt.balance, version = receipt.version, last_position = w.last_position,
-    purse_shortfall = CASE WHEN x.held > receipt.balance THEN x.held - receipt.balance END,
     expiring = greatest(x.expiring - r.asked, 0), credit_remaining = x.credit_remaining - r.asked
   WHERE x.user_id = r.user_id AND x.asset = r.asset;
   IF NOT FOUND THEN
     RAISE data_corrupted USING MESSAGE = 'a locked wallet was not updated';
+  END IF;
+  IF limits IS NOT NULL THEN
+    PERFORM purse.save_limits(limits);
   END IF;
   IF subscribed THEN
     PERFORM purse.insert_events(purse.account_of(w, now), ARRAY[receipt.id]);
   END IF;
   RETURN receipt;
 END $$;
-COMMENT ON FUNCTION purse.try_plain_order IS 'Internal: the receipt of an order that needs no more than its wallet''s row, or NULL.';
+COMMENT ON FUNCTION purse.try_plain_order IS 'Internal: the receipt of an order that needs no more than its wallet''s row and limits, or NULL.';

@@ -71,6 +71,22 @@ BEGIN
   RETURN QUERY SELECT * FROM unnest(purse.execute_batch(requests, details, all_or_nothing));
 END $$;
 
+CREATE OR REPLACE FUNCTION @extschema@.bill_usage(
+  user_id anycompatible, amount bigint, idem_key text, body_hash text, asset text DEFAULT 'points',
+  details jsonb DEFAULT NULL, order_ref text DEFAULT NULL)
+RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  r purse.entry := purse.new_request('bill_usage', user_id);
+BEGIN
+  r.asked := purse.checked_integer(amount, 'amount', 0);
+  r.idem_key := purse.checked_name(idem_key, 'idem_key');
+  r.body_hash := purse.checked_name(body_hash, 'body_hash');
+  r.asset := purse.checked_asset(asset);
+  r.details := purse.checked_details(details);
+  r.order_ref := purse.optional_name(order_ref, 'order_ref');
+  RETURN purse.execute(r);
+END $$;
+
 CREATE OR REPLACE FUNCTION @extschema@.credit_wallet(
   user_id anycompatible, amount bigint, idem_key text, asset text DEFAULT 'points', details jsonb DEFAULT NULL,
   expires_at timestamptz DEFAULT NULL)
@@ -98,11 +114,69 @@ BEGIN
   r.asset := purse.checked_asset(asset);
   r.details := purse.checked_details(details);
   r.purse_category := purse.optional_name(category, 'category');
-  r.purse_priority := coalesce(priority, 50);
-  IF priority NOT BETWEEN 0 AND 100 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'priority must be from 0 to 100';
-  END IF;
+  r.purse_priority := purse.checked_priority(priority);
   RETURN purse.execute(r, starts_at => starts_at, expires_at => expires_at);
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.set_allowance(
+  user_id anycompatible, name text, amount bigint, idem_key text, asset text DEFAULT 'points',
+  every interval DEFAULT '1 month', anchor timestamptz DEFAULT NULL, time_zone text DEFAULT 'UTC',
+  rollover bigint DEFAULT 0, category text DEFAULT NULL, priority integer DEFAULT 50, ends_at timestamptz DEFAULT NULL,
+  details jsonb DEFAULT NULL)
+RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  r purse.entry := purse.new_request('set_allowance', user_id);
+  months constant numeric := 12 * extract(year FROM every) + extract(month FROM every);
+  days constant numeric := extract(day FROM every);
+BEGIN
+  r.purse_allowance := purse.checked_name(name, 'name');
+  r.asked := purse.checked_integer(amount, 'amount', 0);
+  r.idem_key := purse.checked_name(idem_key, 'idem_key');
+  r.asset := purse.checked_asset(asset);
+  IF every IS NOT NULL AND ((days = 0 AND months BETWEEN 1 AND 1200 OR months = 0 AND days BETWEEN 1 AND 36525)
+                            AND every = date_trunc('day', every)) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'every must be whole days or whole months, not both, and at most 100 years';
+  ELSIF anchor < '0001-01-01 UTC' OR anchor >= '10000-01-01 UTC' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'anchor must be in the years 1 to 9999';
+  END IF;
+  r.purse_every := coalesce(every, '1 month');
+  r.purse_time_zone := coalesce(purse.optional_name(time_zone, 'time_zone'), 'UTC');
+  IF r.purse_time_zone <> 'UTC' THEN
+    PERFORM purse.checked_time_zone(time_zone);
+  END IF;
+  r.purse_rollover := coalesce(purse.optional_integer(rollover, 'rollover', 0), 0);
+  r.purse_category := coalesce(purse.optional_name(category, 'category'), name);
+  r.purse_priority := purse.checked_priority(priority);
+  r.details := purse.checked_details(details);
+  RETURN purse.execute(r, starts_at => anchor, expires_at => ends_at);
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.redate_credit(
+  user_id anycompatible, credit_id bigint, expires_at timestamptz, idem_key text, details jsonb DEFAULT NULL)
+RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  r purse.entry := purse.new_request('redate_credit', user_id);
+BEGIN
+  r.purse_credit_id := purse.checked_integer(credit_id, 'credit_id');
+  PERFORM purse.require_date(expires_at);
+  r.idem_key := purse.checked_name(idem_key, 'idem_key');
+  r.details := purse.checked_details(details);
+  RETURN purse.execute(r, expires_at => expires_at);
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.redate_category(
+  user_id anycompatible, category text, expires_at timestamptz, idem_key text, asset text DEFAULT 'points',
+  details jsonb DEFAULT NULL)
+RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  r purse.entry := purse.new_request('redate_category', user_id);
+BEGIN
+  r.purse_category := purse.checked_name(category, 'category');
+  PERFORM purse.require_date(expires_at);
+  r.idem_key := purse.checked_name(idem_key, 'idem_key');
+  r.asset := purse.checked_asset(asset);
+  r.details := purse.checked_details(details);
+  RETURN purse.execute(r, expires_at => expires_at);
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.revoke_credit(
@@ -148,6 +222,21 @@ BEGIN
   r.asset := purse.checked_asset(asset);
   r.details := purse.checked_details(details);
   r.order_ref := purse.optional_name(order_ref, 'order_ref');
+  RETURN purse.execute(r, ttl => ttl);
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.renew_hold(
+  user_id anycompatible, order_id bigint, amount bigint, idem_key text, ttl interval DEFAULT '15 minutes',
+  details jsonb DEFAULT NULL)
+RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  r purse.entry := purse.new_request('renew_hold', user_id);
+BEGIN
+  r.order_id := purse.checked_integer(order_id, 'order_id');
+  r.idem_key := purse.checked_name(idem_key, 'idem_key');
+  r.asked := purse.checked_integer(amount, 'amount', 1);
+  ttl := purse.checked_duration(coalesce(ttl, '15 minutes'), 'ttl', false);
+  r.details := purse.checked_details(details);
   RETURN purse.execute(r, ttl => ttl);
 END $$;
 

@@ -16,7 +16,7 @@ DECLARE
 BEGIN
   IF a.retry_after_ms IS NOT NULL THEN
     PERFORM purse.raise_decline('busy', a.retry_after_ms);
-  ELSIF NOT purse.fits(a.pending + a.balance + new_overdraft) THEN
+  ELSIF purse.room(a.balance, a.pending, new_overdraft) < 0 THEN
     PERFORM purse.raise_overflow('amount');
   ELSIF new_frozen <> a.frozen OR new_overdraft <> a.overdraft THEN
     UPDATE purse.wallet w
@@ -90,7 +90,7 @@ BEGIN
   END IF;
   a.now := purse.now();
   IF purse.has_anything_due(a) THEN
-    a := purse.catch_up(a, purse.most_due());
+    a := purse.book(purse.advanced(a, purse.most_due()));
   END IF;
-  RETURN CASE WHEN NOT purse.has_anything_due(a) THEN true END;
+  RETURN CASE WHEN a.is_behind IS NOT TRUE THEN true END;
 END $$;

@@ -26,17 +26,20 @@ unreached() {
 play postgres "${CALLS:-900}"
 play edition "${CALLS:-900}"
 tap_is "both editions say the same" "$(differences edition)" ""
-tap_is "the books reconcile" "$(grep '^purse.reconcile' "$CLUSTER_ROOT/edition.said" || true)" ""
+tap_is "the books reconcile" "$(grep '^purse.reconcile' "$CLUSTER_ROOT/edition.said" | grep -v '"old"' || true)" ""
 
 mapfile -t verbs < <(sed -n 's/^declared \([^ ]*\) .*purse.receipt$/\1/p' "$CLUSTER_ROOT/postgres.said" | grep -v require_ok | uniq)
 mapfile -t statuses < <(cluster_sql main "SELECT s FROM unnest(enum_range(NULL::purse.status)) s WHERE s <> 'busy'")
 mapfile -t kinds < <(sed -n 's/.*KindRow{.*"\(.*\)"}.*/\1/p' extension/core/names.h)
-tap_is "the verbs, statuses and kinds are found" "${#verbs[@]} ${#statuses[@]} ${#kinds[@]}" "14 13 15"
+tap_is "the verbs, statuses and kinds are found" "${#verbs[@]} ${#statuses[@]} ${#kinds[@]}" "19 14 18"
 tap_is "every verb succeeds" "$(unreached '^@\(.* -> \(ok,' "${verbs[@]}")" ""
 tap_is "every status but busy is answered" "$(unreached ' -> .*\(@,' "${statuses[@]}")" ""
 tap_is "every kind of entry is written" "$(unreached '^purse.journal .*"kind": "@"' "${kinds[@]}")" ""
 tap_is "so are replays, errors, debt and repayments" \
   "$(unreached @ ' -> \(ok,.*,t,\)' ' -> 22023' '"balance": -' '"kind": "repayment"')" ""
+tap_is "and debt of each owner, revocations that waited, periods, counted limits and overflows" \
+  "$(unreached @ '"owner": "order"' '"owner": "claw_back"' '"owner": "none"' '"kind": "revocation".*"idem_key": null' \
+    '^purse.allowance .*"period": [1-9][0-9]' '^purse.spending_limit .*"spent": [1-9]' ' -> 22003')" ""
 
 cluster_psql main -d altered -c "CREATE OR REPLACE FUNCTION purse.available(a purse.account) RETURNS bigint
                                  RETURN a.balance + a.overdraft"

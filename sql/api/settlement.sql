@@ -11,7 +11,7 @@ BEGIN
   -- names need the lists, one of which reads every zone's file.
   IF wanted IN ('utc', 'gmt') THEN
     is_zone := true;
-  ELSIF wanted ~ '^(?!right/)[a-z]+(/[a-z_-]+)+$' THEN
+  ELSIF wanted ~ '^[a-z]+(/[a-z_-]+)+$' AND wanted NOT LIKE 'right/%' THEN
     BEGIN
       is_zone := timezone(time_zone, now()) IS NOT NULL;
     EXCEPTION WHEN invalid_parameter_value THEN

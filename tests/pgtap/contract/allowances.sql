@@ -119,6 +119,6 @@ FROM (SELECT $$name => 'other', amount => 5000$$, 5000 UNION ALL SELECT $$name =
       FROM unnest(ARRAY[$$asset => 'miles'$$, $$every => '30 days'$$, $$time_zone => 'Asia/Tokyo'$$, 'rollover => 1',
                         $$category => 'other'$$, 'priority => 49']) term) AS retry (arguments, amount);
 SELECT same_rows($$SELECT verb, amount, status FROM purse.requests WHERE idem_key = 'upgrade'$$,
-                 $$VALUES ('set_allowance', 5000, 'ok')$$, 'purse.requests has the amount that was asked for');
+                 $$VALUES ('set_allowance', 4000, 'ok')$$, 'purse.requests has the receipt''s amount');
 
 \ir ../lib/finish.sql

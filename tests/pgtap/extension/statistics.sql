@@ -27,10 +27,10 @@ SELECT set_eq($$SELECT concat_ws(' ', verb, status, calls, replays) FROM purse.s
                     'pay_order ok 1 0', 'refund_payment ok 1 0'],
               'so are grants, revocations, finished orders and payments, which count once for all their wallets');
 
-CALL given($$SELECT hold_order('ann', 1, 'job', 'h'); SELECT purse.reset_stats();
+CALL given($$SELECT hold_order('ann', 1, 'job', 'h'); SELECT purse.set_limit('ann', 'cap', 0); SELECT purse.reset_stats();
              SELECT set_allowance('ann', 'plan', 10, 'plan') FROM generate_series(1, 2);
              SELECT redate_credit('ann', id_of('plan'), 'infinity', 'by-id'), redate_category('ann', 'plan', 'infinity', 'by-category');
-             SELECT purse.set_limit('ann', 'cap', 0); SELECT bill_usage('ann', 1, 'bill', 'h');
+             SELECT bill_usage('ann', 1, 'bill', 'h');
              SELECT renew_hold('ann', id_of('job'), amount, 'renew-' || amount) FROM generate_series(1, 2) amount$$);
 SELECT set_eq($$SELECT concat_ws(' ', verb, status, calls, replays) FROM purse.stats WHERE calls > 0$$,
               ARRAY['set_allowance ok 2 1', 'redate_credit ok 1 0', 'redate_category ok 1 0', 'bill_usage ok 1 0',

@@ -43,6 +43,12 @@ BEGIN
     ('expired', x.lost, x.expired, x.whole AND x.lost <> x.expired)
   ) AS c (problem, expected, actual, found)
   WHERE c.found;
+
+  -- Free points wait in line under a copy of their grant's date.
+  RETURN QUERY
+  SELECT r.user_id, r.asset, format('grant_date: credit %s', r.id), extract(epoch FROM r.expires_at), extract(epoch FROM c.expires_at)
+  FROM purse.credit_record r JOIN purse.booked_credit c ON c.user_id = r.user_id AND c.id = r.id AND c.serial = r.serial
+  WHERE c.expires_at <> r.expires_at;
 END $$;
 COMMENT ON FUNCTION purse.check_grants IS 'Internal: what each grant has free, held and expired against its allocations.';
 
@@ -50,24 +56,40 @@ CREATE OR REPLACE FUNCTION purse.check_revocations()
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  -- Several grants can share an id. A prune takes an allowance's old grants while its id lives on, so those add up only
+  -- if the allowance itself was set after the cut.
   RETURN QUERY
   WITH compared AS NOT MATERIALIZED (
     SELECT coalesce(r.user_id, j.user_id) AS user_id, coalesce(r.asset, j.asset) AS asset, coalesce(r.id, j.id) AS id,
-           coalesce(j.taken, 0) AS taken, coalesce(r.revoked, 0) AS revoked, r.clawed, r.amount,
-           coalesce(r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k)
+           coalesce(j.taken, 0) AS taken, coalesce(r.revoked, 0) AS revoked,
+           coalesce(j.set_at, r.starts_at, '-infinity') >= (SELECT k.since FROM purse.whole_journal k)
              OR coalesce(r.id, j.id) = ANY ((SELECT k.older_ids FROM purse.whole_journal k)::bigint[]) AS whole
-    FROM purse.credit_record r
+    FROM (
+      SELECT g.user_id, g.asset, g.id, sum(g.revoked) AS revoked, min(g.starts_at) FILTER (WHERE g.purse_allowance IS NULL) AS starts_at
+      FROM purse.credit_record g GROUP BY g.user_id, g.asset, g.id) r
     FULL JOIN (
-      SELECT e.user_id, e.asset, e.purse_credit_id AS id, sum(e.receipt_amount) AS taken
-      FROM purse.entry e WHERE e.kind = 'revocation' GROUP BY e.user_id, e.asset, e.purse_credit_id
-    ) j ON j.user_id = r.user_id AND j.asset = r.asset AND j.id = r.id),
-  wrong AS MATERIALIZED (
-    SELECT * FROM compared c WHERE c.whole AND c.taken <> c.revoked OR c.revoked > c.amount OR c.clawed > c.revoked)
-  SELECT x.user_id, x.asset, format('%s: credit %s', c.problem, x.id), c.expected, c.actual
+      SELECT e.user_id, e.asset, coalesce(e.purse_credit_id, e.source_id, e.id) AS id,
+             sum(coalesce(e.purse_revoked, e.receipt_amount)) FILTER (WHERE e.purse_allowance IS NULL) AS taken,
+             max(e.created_at) FILTER (WHERE e.purse_allowance IS NOT NULL) AS set_at
+      FROM purse.entry e WHERE e.kind = 'revocation' OR e.purse_revoked > 0 OR e.purse_allowance IS NOT NULL
+      GROUP BY 1, 2, 3
+    ) j ON j.user_id = r.user_id AND j.asset = r.asset AND j.id = r.id)
+  SELECT c.user_id, c.asset, format('revoked: credit %s', c.id), c.taken, c.revoked
+  FROM compared c WHERE c.whole AND c.taken <> c.revoked;
+
+  RETURN QUERY
+  WITH wrong AS MATERIALIZED (
+    SELECT r.user_id, r.asset, r.id, r.amount, r.revoked, r.clawed, r.purse_waiting AS waiting,
+           coalesce(r.purse_waiting_version, 0) AS waiting_version, w.version
+    FROM purse.credit_record r JOIN purse.wallet w ON w.user_id = r.user_id AND w.asset = r.asset
+    WHERE r.revoked > r.amount OR r.clawed > r.revoked OR r.purse_waiting NOT BETWEEN 1 AND r.amount
+       OR r.purse_waiting > 0 AND coalesce(r.purse_waiting_version, 0) NOT BETWEEN 1 AND w.version)
+  SELECT x.user_id, x.asset, format('%s: credit %s', c.problem, x.id), c.expected::numeric, c.actual::numeric
   FROM wrong x CROSS JOIN LATERAL (VALUES
-    ('revoked', x.taken, x.revoked::numeric, x.whole AND x.taken <> x.revoked),
     ('revocations_exceed_credit', x.amount, x.revoked, x.revoked > x.amount),
-    ('clawed', x.revoked, x.clawed, x.clawed > x.revoked)
+    ('clawed', x.revoked, x.clawed, x.clawed > x.revoked),
+    ('waiting', x.amount, x.waiting, x.waiting NOT BETWEEN 1 AND x.amount),
+    ('waiting_version', x.version, x.waiting_version, x.waiting > 0 AND x.waiting_version NOT BETWEEN 1 AND x.version)
   ) AS c (problem, expected, actual, found)
   WHERE c.found;
 END $$;

@@ -14,15 +14,21 @@ BEGIN
            coalesce(j.captured, -plain.delta, 0) AS charged,
            CASE WHEN o.state = 'paid' THEN o.amount ELSE 0 END AS paid,
            CASE WHEN j.closings = 0 THEN coalesce(j.set_aside, 0) ELSE 0 END AS still_set_aside,
-           CASE WHEN o.state = 'held' THEN o.amount ELSE 0 END AS held
+           CASE WHEN o.state = 'held' THEN o.amount ELSE 0 END AS held,
+           j.last_renewal[2] AS renewed_until, extract(epoch FROM o.expires_at) AS held_until,
+           j.captured_at, extract(epoch FROM o.purse_paid_at) AS paid_at, j.hold_version, o.purse_version
     FROM (
       SELECT e.user_id, e.asset, e.order_id,
              sum(e.delta) FILTER (WHERE e.kind IN ('refund', 'payment_refund')) AS refunds,
              -sum(e.delta) FILTER (WHERE e.kind = 'capture') AS captured,
-             sum(e.asked) FILTER (WHERE e.kind = 'hold') AS set_aside,
+             sum(e.asked) FILTER (WHERE e.kind = 'hold') + coalesce(sum(e.purse_growth), 0) AS set_aside,
+             max(ARRAY[e.version, extract(epoch FROM e.purse_expires_at)]) FILTER (WHERE e.kind = 'hold_renewal') AS last_renewal,
+             extract(epoch FROM max(e.created_at) FILTER (WHERE e.kind = 'capture')) AS captured_at,
+             max(e.version) FILTER (WHERE e.kind = 'hold') AS hold_version,
              count(*) FILTER (WHERE e.kind IN ('capture', 'void', 'hold_expiry')) AS closings
       FROM purse.entry e
-      WHERE e.kind IN ('refund', 'payment_refund', 'hold', 'capture', 'void', 'hold_expiry') AND e.counterparty IS NULL
+      WHERE e.kind IN ('refund', 'payment_refund', 'hold', 'hold_renewal', 'capture', 'void', 'hold_expiry')
+        AND e.counterparty IS NULL
       GROUP BY e.user_id, e.asset, e.order_id) j
     LEFT JOIN purse.entry plain
       ON plain.user_id = j.user_id AND plain.id = j.order_id AND plain.kind IN ('order', 'payment')
@@ -31,13 +37,17 @@ BEGIN
     WHERE p.entries IS NULL OR coalesce(o.id, plain.id, j.set_aside) IS NOT NULL),
   wrong AS MATERIALIZED (
     SELECT * FROM touched t
-    WHERE t.refunds <> t.refunded OR t.refunds > t.charged OR t.charged <> t.paid OR t.still_set_aside <> t.held)
+    WHERE t.refunds <> t.refunded OR t.refunds > t.charged OR t.charged <> t.paid OR t.still_set_aside <> t.held
+       OR t.renewed_until <> t.held_until OR t.captured_at <> t.paid_at OR t.hold_version <> t.purse_version)
   SELECT x.user_id, x.asset, format('%s: order %s', c.problem, x.id), c.expected, c.actual
   FROM wrong x CROSS JOIN LATERAL (VALUES
     ('refunded', x.refunds, x.refunded::numeric),
     ('refunds_exceed_order', x.charged, greatest(x.refunds, x.charged)),
     ('paid', x.charged, x.paid),
-    ('hold', x.still_set_aside, x.held)
+    ('hold', x.still_set_aside, x.held),
+    ('hold_renewal', x.renewed_until, x.held_until),
+    ('paid_at', x.captured_at, x.paid_at),
+    ('hold_version', x.hold_version, x.purse_version)
   ) AS c (problem, expected, actual)
   WHERE c.expected <> c.actual;
 END $$;

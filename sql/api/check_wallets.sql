@@ -46,14 +46,18 @@ BEGIN
   RETURN QUERY
   WITH wrong AS MATERIALIZED (
     SELECT coalesce(w.user_id, h.user_id) AS user_id, coalesce(w.asset, h.asset) AS asset, w.held,
-           coalesce(h.total, 0) AS total, h.first_expiry, w.next_hold_expiry
+           coalesce(h.total, 0) AS total, h.first_expiry, w.next_hold_expiry,
+           coalesce(w.purse_undrawn, 0) AS undrawn, coalesce(h.undrawn, 0) AS total_undrawn
     FROM purse.wallet w
     FULL JOIN (
-      SELECT o.user_id, o.asset, sum(o.amount) AS total, min(o.expires_at) AS first_expiry
+      SELECT o.user_id, o.asset, sum(o.amount) AS total, min(o.expires_at) AS first_expiry, sum(o.purse_undrawn) AS undrawn
       FROM purse.order_state o WHERE o.state = 'held' GROUP BY o.user_id, o.asset
     ) h ON h.user_id = w.user_id AND h.asset = w.asset
-    WHERE w.held IS DISTINCT FROM coalesce(h.total, 0) OR h.first_expiry < coalesce(w.next_hold_expiry, 'infinity'))
+    WHERE w.held IS DISTINCT FROM coalesce(h.total, 0) OR h.first_expiry < coalesce(w.next_hold_expiry, 'infinity')
+       OR coalesce(w.purse_undrawn, 0) <> coalesce(h.undrawn, 0))
   SELECT x.user_id, x.asset, 'held', x.total, x.held::numeric FROM wrong x WHERE x.held IS DISTINCT FROM x.total
+  UNION ALL
+  SELECT x.user_id, x.asset, 'undrawn', x.total_undrawn, x.undrawn FROM wrong x WHERE x.undrawn <> x.total_undrawn
   UNION ALL
   SELECT x.user_id, x.asset, 'next_hold_expiry', extract(epoch FROM x.first_expiry),
          extract(epoch FROM x.next_hold_expiry)
@@ -114,26 +118,3 @@ BEGIN
   FROM wrong x WHERE x.first_start < coalesce(x.purse_next_start, 'infinity');
 END $$;
 COMMENT ON FUNCTION purse.check_pending IS 'Internal: each wallet''s pending points against its grants.';
-
-CREATE OR REPLACE FUNCTION purse.check_debt()
-RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RETURN QUERY
-  SELECT w.user_id, w.asset, 'shortfall', greatest(w.held::numeric - w.balance, 0), coalesce(w.purse_shortfall, 0)::numeric
-  FROM purse.wallet w WHERE coalesce(w.purse_shortfall, 0) <> greatest(w.held::numeric - w.balance, 0);
-
-  -- Every verb repays debt from free grants, so a wallet has both only if time wrote its last entry.
-  RETURN QUERY
-  SELECT w.user_id, w.asset, 'credits_exceed_balance', w.balance - coalesce(h.total, 0), w.expiring::numeric
-  FROM purse.wallet w
-  LEFT JOIN (
-    SELECT o.user_id, o.asset, sum(part.amount) AS total
-    FROM purse.order_state o CROSS JOIN unnest(o.credit_amounts) AS part (amount)
-    WHERE o.state = 'held' GROUP BY o.user_id, o.asset
-  ) h ON h.user_id = w.user_id AND h.asset = w.asset
-  JOIN purse.entry last ON last.user_id = w.user_id AND last.asset = w.asset AND last.version = w.version
-  WHERE w.expiring > greatest(w.balance - coalesce(h.total, 0), 0)
-    AND (last.idem_key IS NOT NULL OR last.counterparty IS NOT NULL);
-END $$;
-COMMENT ON FUNCTION purse.check_debt IS 'Internal: each wallet''s debt against its balance and its free grants.';

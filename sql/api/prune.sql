@@ -59,6 +59,7 @@ LANGUAGE sql STABLE RETURN 0::bigint;
 COMMENT ON FUNCTION purse.prune_group IS 'Internal: users for whom this is the same may share a step of purse.prune.';
 
 -- In the order of ids, which is that of the table's pages. The list spills to disk beyond work_mem.
+-- In the stage records, lapsed_ids has the serial of each id: dumps name these functions, so their arguments stay.
 CREATE OR REPLACE FUNCTION purse.prune_steps(stage text, before timestamptz, damaged text[])
 RETURNS TABLE (ids bigint[], user_ids text[], lapsed_ids bigint[])
 LANGUAGE plpgsql STABLE SECURITY DEFINER
@@ -68,10 +69,13 @@ DECLARE
   step_size constant integer := 2000;
 BEGIN
   RETURN QUERY
-  SELECT array_agg(s.id), array_agg(s.user_id), array_agg(s.id) FILTER (WHERE s.lapsed)
+  SELECT array_agg(s.id), array_agg(s.user_id), array_agg(s.mark) FILTER (WHERE s.mark IS NOT NULL)
   FROM (SELECT g.*, row_number() OVER (PARTITION BY g.together ORDER BY g.id) / step_size AS step
-        FROM (SELECT p.id, p.user_id, p.lapsed, purse.prune_group(p.user_id) AS together
-              FROM purse.prunable(stage, before) p
+        FROM (SELECT p.id, p.user_id, p.mark, purse.prune_group(p.user_id) AS together
+              FROM (SELECT e.id, e.user_id, e.asset, CASE WHEN e.lapsed THEN e.id END AS mark
+                    FROM purse.prunable(stage, before) e WHERE stage <> 'records'
+                    UNION ALL
+                    SELECT * FROM purse.prunable_grants(before) WHERE stage = 'records') p
               WHERE cardinality(damaged) = 0 OR ROW(p.user_id, p.asset)::text <> ALL (damaged)) g) s
   GROUP BY s.together, s.step ORDER BY s.together, s.step;
 END $$;
@@ -123,12 +127,17 @@ BEGIN
   DELETE FROM purse.order_state o WHERE o.id = ANY (locked) AND (unsharded OR o.user_id = ANY (user_ids COLLATE "default"));
   WITH deleted AS (
     DELETE FROM purse.entry e WHERE e.id = ANY (locked) AND (unsharded OR e.user_id = ANY (user_ids COLLATE "default"))
-    RETURNING e.user_id, e.asset, e.idem_key, e.kind, e.version, e.delta, e.balance)
-  SELECT array_agg(d.user_id) AS user_ids, array_agg(d.asset) AS assets, array_agg(d.idem_key) AS idem_keys,
+    RETURNING e.id, e.user_id, e.asset, e.idem_key, e.kind, e.version, e.delta, e.balance)
+  SELECT array_agg(d.id) AS ids, array_agg(d.user_id) AS user_ids, array_agg(d.asset) AS assets, array_agg(d.idem_key) AS idem_keys,
          array_agg(d.kind) AS kinds, array_agg(d.version) AS versions, array_agg(d.delta) AS deltas,
          array_agg(d.balance) AS balances
   INTO gone FROM deleted d;
 
+  DELETE FROM purse.debt d
+  USING unnest(gone.ids, gone.user_ids, gone.assets, gone.kinds, gone.versions) AS g (id, user_id, asset, kind, version)
+  WHERE d.user_id = g.user_id AND d.asset = g.asset AND d.owner_id = CASE g.kind WHEN 'revocation' THEN 0 ELSE g.id END
+    AND (d.owner = 'order' OR d.owner = 'claw_back' AND d.version = g.version)
+    AND (unsharded OR d.user_id = ANY (user_ids COLLATE "default"));
   PERFORM purse.remember_keys(gone.user_ids, gone.idem_keys);
   INSERT INTO purse.pruned_total AS t (user_id, asset, entries, last_version, delta, weight)
   SELECT g.user_id, g.asset, count(*), max(g.version), sum(g.delta), sum(g.balance + g.delta::numeric * g.version)
@@ -140,6 +149,36 @@ BEGIN
       delta = t.delta + excluded.delta, weight = t.weight + excluded.weight;
 END $$;
 COMMENT ON FUNCTION purse.prune_entries IS 'Internal: deletes those of these entries that no verb is using.';
+
+-- An allowance's entry is still there, so a revocation may be at its grants, or have clawed one back since it was listed.
+CREATE OR REPLACE FUNCTION purse.prune_grants(ids bigint[], user_ids text[], serials bigint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  locked bigint[];
+  gone record;
+BEGIN
+  SELECT coalesce(array_agg(l.id), '{}') INTO locked
+  FROM (SELECT e.id FROM purse.entry e WHERE e.id = ANY (ids) AND e.user_id = ANY (user_ids COLLATE "default")
+        FOR UPDATE SKIP LOCKED) l;
+  WITH deleted AS (
+    DELETE FROM purse.credit_record r USING unnest(ids, user_ids, serials) AS listed (id, user_id, serial)
+    WHERE r.user_id = listed.user_id AND r.id = listed.id AND r.serial = listed.serial
+      AND r.user_id = ANY (user_ids COLLATE "default")
+      AND NOT EXISTS (SELECT FROM purse.entry e
+                      WHERE e.id = r.id AND e.user_id = r.user_id AND e.id <> ALL (locked)
+                        AND e.user_id = ANY (user_ids COLLATE "default"))
+      AND NOT EXISTS (SELECT FROM purse.debt d
+                      WHERE d.user_id = r.user_id AND d.asset = r.asset AND d.owner_id = r.id AND d.owner_serial = r.serial
+                        AND d.owed > 0 AND d.user_id = ANY (user_ids COLLATE "default"))
+    RETURNING r.id, r.user_id, r.asset, r.serial, r.clawed)
+  SELECT array_agg(d.id) AS ids, array_agg(d.user_id) AS user_ids, array_agg(d.asset) AS assets, array_agg(d.serial) AS serials
+  INTO gone FROM deleted d WHERE d.clawed > 0;
+
+  DELETE FROM purse.debt d USING unnest(gone.ids, gone.user_ids, gone.assets, gone.serials) AS g (id, user_id, asset, serial)
+  WHERE d.user_id = g.user_id AND d.asset = g.asset AND d.owner_id = g.id AND d.owner_serial = g.serial
+    AND d.user_id = ANY (user_ids COLLATE "default");
+END $$;
+COMMENT ON FUNCTION purse.prune_grants IS 'Internal: deletes those of these grants that no verb is using, and their claw-backs.';
 
 CREATE OR REPLACE FUNCTION purse.prune_step(stage text, before timestamptz, ids bigint[], user_ids text[], lapsed_ids bigint[])
 RETURNS void
@@ -154,11 +193,7 @@ BEGIN
     RAISE object_not_in_prerequisite_state USING MESSAGE = 'the books were reset while purse.prune was running';
   END IF;
   IF stage = 'records' THEN
-    DELETE FROM purse.credit_record r
-    USING unnest(ids, user_ids) AS listed (id, user_id)
-    WHERE r.user_id = listed.user_id AND r.id = listed.id AND r.user_id = ANY (user_ids COLLATE "default")
-      AND NOT EXISTS (SELECT FROM purse.entry e
-                      WHERE e.id = r.id AND e.user_id = r.user_id AND e.user_id = ANY (user_ids COLLATE "default"));
+    PERFORM purse.prune_grants(ids, user_ids, lapsed_ids);
   ELSE
     PERFORM purse.prune_entries(before, ids, user_ids, lapsed_ids);
   END IF;

@@ -17,6 +17,9 @@ BEGIN
   RETURN QUERY SELECT * FROM purse.check_credits();
   RETURN QUERY SELECT * FROM purse.check_pending();
   RETURN QUERY SELECT * FROM purse.check_debt();
+  RETURN QUERY SELECT * FROM purse.check_debt_owners();
+  RETURN QUERY SELECT * FROM purse.check_allowances();
+  RETURN QUERY SELECT * FROM purse.check_limits();
   RETURN QUERY SELECT * FROM purse.check_grants();
   RETURN QUERY SELECT * FROM purse.check_revocations();
   RETURN QUERY SELECT * FROM purse.check_orders();

@@ -79,7 +79,7 @@ WHERE name IN ('transfer_funds', 'pay_order', 'refund_payment') AND identity !~ 
 SELECT is_empty($$SELECT identity, privilege_type FROM purse.own_objects(), aclexplode(acl)
                   WHERE grantee = 0 AND name || ' ' || privilege_type <>
                     ALL ('{purse USAGE, version EXECUTE, now EXECUTE, is_hot EXECUTE, advance EXECUTE, as_row EXECUTE,
-                           payees_as_written EXECUTE}')
+                           period_start EXECUTE, period_at EXECUTE, payees_as_written EXECUTE}')
                     AND identity NOT IN (SELECT identity FROM id_form)$$,
                 'PUBLIC has no other privilege');
 SELECT is_empty($$

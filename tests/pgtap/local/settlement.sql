@@ -7,6 +7,7 @@ CREATE PROCEDURE test.at(moment timestamptz, calls text) LANGUAGE plpgsql AS $$
 BEGIN
   EXECUTE calls;
   UPDATE purse.entry SET created_at = moment WHERE created_at >= now();
+  UPDATE purse.order_state SET purse_paid_at = moment WHERE purse_paid_at >= now();
 END $$;
 
 -- 'opening +credited -spent +refunded -expired adjusted =closing' for each day.

@@ -90,12 +90,14 @@ bool names_something_gone(Audit& audit, const Replay& wallet, const Call& call, 
            may_be_pruned(audit, wallet.model.orders.at(*request.order_id).dated, call.received);
   }
   if (request.credit_id && call.receipt.status == Status::unknown_credit) {
-    if (wallet.model.credits.count(*request.credit_id) == 0) {
-      return had_no_grant(audit, wallet.model.funds, call, sent);
+    const model::Credit& credit = wallet.model.credits.at(*request.credit_id);
+    if (credit.made_by == Verb::allowance) {
+      return had_no_grant(audit, wallet.model.funds, call, sent) &&
+             (request.verb != Verb::adjust || may_be_pruned(audit, credit.dated, call.received));
     }
     ++audit.counts["calls on a pruned credit"];
     return credit_is_gone(audit, wallet, *request.credit_id) &&
-           may_be_pruned(audit, wallet.model.credits.at(*request.credit_id).dated, call.received);
+           may_be_pruned(audit, credit.dated, call.received);
   }
   return false;
 }

@@ -85,6 +85,28 @@ Plan Generator::next_plan() {
   return plan;
 }
 
+std::vector<Verb> Generator::next_story() {
+  using V = Verb;
+  static const std::vector<std::vector<Verb>> stories = {
+      {V::grant, V::hold, V::hold, V::revoke, V::renew, V::cancel, V::revoke, V::finish},
+      {V::credit, V::place, V::revoke, V::grant, V::refund, V::refund},
+      {V::credit, V::hold, V::revoke, V::grant, V::capture, V::refund},
+      {V::bill, V::bill, V::grant, V::refund, V::credit, V::refund, V::refund},
+      {V::grant, V::place, V::revoke, V::grant, V::bill, V::refund, V::refund},
+      {V::allowance, V::hold, V::allowance, V::renew, V::revoke, V::redate, V::finish},
+      {V::grant, V::hold, V::redate, V::grant, V::renew, V::redate, V::finish, V::refund},
+      {V::hold, V::grant, V::hold, V::bill, V::allowance, V::renew, V::cancel}};
+  return stories.at(
+      static_cast<std::size_t>(requests_.between(1, static_cast<std::int64_t>(stories.size())) - 1));
+}
+
+Plan Generator::story_step(Verb verb, const WalletId& wallet) {
+  const std::lock_guard<std::mutex> guard(gossip_.mutex);
+  Plan plan;
+  plan.statements.emplace_back().requests = {requests_.story_step(verb, wallet)};
+  return plan;
+}
+
 void Generator::learn(const Call& call) {
   const std::lock_guard<std::mutex> guard(gossip_.mutex);
   requests_.learn(call);

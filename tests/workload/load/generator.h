@@ -22,6 +22,9 @@ class Generator {
       : options_(options), gossip_(gossip), requests_(requests) {}
 
   Plan next_plan();
+  // Verbs that, one after another on a new wallet, often reach a rule that random calls seldom do.
+  std::vector<Verb> next_story();
+  Plan story_step(Verb verb, const WalletId& wallet);
   void learn(const Call& call);
 
  private:

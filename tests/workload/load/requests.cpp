@@ -26,9 +26,30 @@ constexpr std::array<Time, 3> awkward_anchors = {1706702400 * second, 1709208000
                                                  1717050600 * second};
 constexpr std::array<const char*, 5> time_zones = {"UTC", "UTC", "America/New_York", "Europe/London",
                                                    "Australia/Lord_Howe"};
+constexpr const char* story_asset = "story";
 constexpr std::array<const char*, 2> names = {"plan", "extra"};
 constexpr std::array<const char*, 3> categories = {"", "paid", "promo"};
 constexpr std::array<int, 6> priorities = {0, 10, default_priority, default_priority, default_priority, 100};
+
+// How often each verb is drawn.
+constexpr std::array<std::pair<Verb, int>, 18> mix = {{{Verb::place, 14},
+                                                       {Verb::hold, 13},
+                                                       {Verb::grant, 15},
+                                                       {Verb::credit, 9},
+                                                       {Verb::revoke, 8},
+                                                       {Verb::refund, 8},
+                                                       {Verb::pay, 6},
+                                                       {Verb::transfer, 6},
+                                                       {Verb::refund_payment, 5},
+                                                       {Verb::finish, 5},
+                                                       {Verb::adjust, 5},
+                                                       {Verb::capture, 4},
+                                                       {Verb::allowance, 4},
+                                                       {Verb::cancel, 3},
+                                                       {Verb::renew, 3},
+                                                       {Verb::bill, 3},
+                                                       {Verb::redate, 2},
+                                                       {Verb::redate_category, 2}}};
 
 template <typename Item>
 void remember(std::deque<Item>& list, const Item& item) {
@@ -47,6 +68,8 @@ void refresh(std::deque<Call>& list, const WalletId& wallet) {
 void spare_pruned_grants(Request& request) {
   if (clock_now() > request.whole_until) request.claw_back = false;
 }
+
+bool is_story(const WalletId& wallet) { return wallet.second.rfind(story_asset, 0) == 0; }
 
 void add_up_parts(Request& request) {
   request.amount = 0;
@@ -82,6 +105,16 @@ const typename List::value_type& Requests::any_of(const List& list) {
   return list.at(static_cast<std::size_t>(between(0, static_cast<std::int64_t>(list.size()) - 1)));
 }
 
+const Call& Requests::recall_call(const std::deque<Call>& calls) {
+  const Call* found = nullptr;
+  for (auto call = calls.rbegin(); story_ && call != calls.rend(); ++call) {
+    if (call->request.wallet != *story_) continue;
+    found = &*call;
+    if (chance(60)) break;
+  }
+  return found != nullptr ? *found : recall(calls);
+}
+
 std::int64_t Requests::user_number() {
   return run_.calls / calls_per_new_user + (chance(25) ? 0 : between(0, users_in_window - 1));
 }
@@ -109,6 +142,11 @@ std::int64_t Requests::own_user_number() {
 }
 
 WalletId Requests::own_wallet() { return {user_named(own_user_number()), "points"}; }
+
+WalletId Requests::new_wallet() {
+  return {user_named(user_number()),
+          story_asset + std::to_string(connection_) + "-" + std::to_string(keys_drawn_)};
+}
 
 std::string Requests::user_to_redact() {
   return user_named(user_number() / users_per_redacted * users_per_redacted);
@@ -162,8 +200,8 @@ Request Requests::order(Verb verb, const WalletId& wallet) {
   return request;
 }
 
-Request Requests::overdraft_change() {
-  Request request = blank(Verb::overdraft, own_wallet());
+Request Requests::overdraft_change(const WalletId& wallet) {
+  Request request = blank(Verb::overdraft, wallet);
   request.amount = chance(35) ? 0 : between(1, 400);
   return request;
 }
@@ -195,9 +233,9 @@ Request Requests::payment(const WalletId& wallet) {
 // A call on an earlier order, which is now and then of the wrong sort or another user's.
 Request Requests::follow_up(Verb verb, const std::deque<Call>& orders, const WalletId& otherwise) {
   const std::array<const std::deque<Call>*, 3> sorts = {&gossip_.paid, &gossip_.held, &gossip_.payments};
-  const std::deque<Call>& sort = chance(88) ? orders : *any_of(sorts);
+  const std::deque<Call>& sort = story_ || chance(88) ? orders : *any_of(sorts);
   if (sort.empty()) return order(Verb::hold, otherwise);
-  const Call& earlier = recall(sort);
+  const Call& earlier = recall_call(sort);
   const std::int64_t amount = earlier.receipt.amount.value_or(0);
   Request request = blank(verb, earlier.request.wallet);
   request.order_id = earlier.receipt.id;
@@ -238,12 +276,12 @@ Request Requests::credit(Verb verb, const WalletId& wallet) {
 // Names a credit by its receipt, or else some entry that brought points: a transfer, a start, a refund.
 Request Requests::against_credit(Verb verb, const WalletId& otherwise) {
   if (gossip_.credits.empty()) return credit(Verb::grant, otherwise);
-  const Call& earlier = recall(gossip_.credits);
+  const Call& earlier = recall_call(gossip_.credits);
   Request request = blank(verb, earlier.request.wallet);
   request.credit_id = earlier.receipt.id;
   request.amount = between(1, earlier.receipt.amount.value_or(0) + 20);
   if (earlier.request.verb == Verb::allowance) request.whole_until = earlier.sent + safe_from_pruning;
-  if (chance(verb == Verb::adjust ? 50 : 20)) {
+  if (!story_ && chance(verb == Verb::adjust ? 50 : 20)) {
     const std::lock_guard<std::mutex> guard(run_.mutex);
     for (int tries = 0; tries < 8 && !run_.history.events.empty(); ++tries) {
       const Event& event = recall(run_.history.events);
@@ -260,8 +298,8 @@ Request Requests::against_credit(Verb verb, const WalletId& otherwise) {
   return request;
 }
 
-Request Requests::redating(const WalletId& wallet) {
-  const bool names_credit = !gossip_.credits.empty() && chance(55);
+Request Requests::redating(Verb verb, const WalletId& wallet) {
+  const bool names_credit = verb == Verb::redate && !gossip_.credits.empty();
   Request request =
       names_credit ? against_credit(Verb::redate, wallet) : blank(Verb::redate_category, wallet);
   request.amount.reset();
@@ -277,7 +315,7 @@ Request Requests::allowance(const WalletId& wallet) {
   Request request = blank(Verb::allowance, wallet);
   request.name = any_of(names);
   request.schedule = schedule(any_of(lengths));
-  if (!gossip_.allowances.empty() && chance(45)) {
+  if (!gossip_.allowances.empty() && !story_ && chance(45)) {
     const Request& earlier = recall(gossip_.allowances).request;
     request.wallet = earlier.wallet;
     request.name = earlier.name;
@@ -303,34 +341,58 @@ Request Requests::adjustment(const WalletId& wallet) {
   return request;
 }
 
+Request Requests::request_for(Verb verb, const WalletId& wallet) {
+  switch (verb) {
+    case Verb::refund:
+      return follow_up(verb, gossip_.paid, wallet);
+    case Verb::refund_payment:
+      return follow_up(verb, gossip_.payments, wallet);
+    case Verb::capture:
+    case Verb::cancel:
+    case Verb::finish:
+    case Verb::renew:
+      return follow_up(verb, gossip_.held, wallet);
+    case Verb::pay:
+      return payment(wallet);
+    case Verb::transfer: {
+      Request request = blank(verb, wallet);
+      request.amount = between(1, 150);
+      request.recipient = other_user(request);
+      return request;
+    }
+    case Verb::adjust:
+      return adjustment(wallet);
+    case Verb::revoke:
+      return against_credit(verb, wallet);
+    case Verb::credit:
+    case Verb::grant:
+      return credit(verb, wallet);
+    case Verb::redate:
+    case Verb::redate_category:
+      return redating(verb, wallet);
+    case Verb::allowance:
+      return allowance(wallet);
+    default:
+      return order(verb, wallet);
+  }
+}
+
 Request Requests::fresh(const WalletId& wallet) {
-  const std::int64_t roll = between(1, 118);
-  if (roll > 114) return redating(wallet);
-  if (roll > 109) return allowance(wallet);
-  if (roll > 105) return follow_up(Verb::renew, gossip_.held, wallet);
-  if (roll > 102) return order(Verb::bill, wallet);
-  if (roll > 100) return against_credit(Verb::revoke, wallet);
-  if (roll <= 8) return follow_up(Verb::refund, gossip_.paid, wallet);
-  if (roll <= 13) return follow_up(Verb::refund_payment, gossip_.payments, wallet);
-  if (roll <= 17) return follow_up(Verb::capture, gossip_.held, wallet);
-  if (roll <= 20) return follow_up(Verb::cancel, gossip_.held, wallet);
-  if (roll <= 25) return follow_up(Verb::finish, gossip_.held, wallet);
-  if (roll <= 38) return order(Verb::hold, wallet);
-  if (roll <= 52) {
-    Request request = order(Verb::place, wallet);
-    if (chance(20)) request.expected_version = gossip_.versions[wallet];
-    return request;
-  }
-  if (roll <= 58) return payment(wallet);
-  if (roll <= 64) {
-    Request request = blank(Verb::transfer, wallet);
-    request.amount = between(1, 150);
-    request.recipient = other_user(request);
-    return request;
-  }
-  if (roll <= 69) return adjustment(wallet);
-  if (roll <= 76) return against_credit(Verb::revoke, wallet);
-  return credit(roll <= 85 ? Verb::credit : Verb::grant, wallet);
+  std::vector<Verb> verbs;
+  for (const auto& [verb, weight] : mix) verbs.insert(verbs.end(), weight, verb);
+  Request request = request_for(any_of(verbs), wallet);
+  if (request.verb == Verb::place && chance(20)) request.expected_version = gossip_.versions[wallet];
+  return request;
+}
+
+Request Requests::story_step(Verb verb, const WalletId& wallet) {
+  story_ = wallet;
+  Request request = request_for(verb, wallet);
+  story_.reset();
+  request.order_ref.clear();
+  if (opens_wallet(request.verb) || request.verb == Verb::revoke) request.amount = between(50, 100);
+  if (!request.body_hash.empty()) request.amount = between(25, 75);
+  return request;
 }
 
 // Changes one thing that a key compares.
@@ -397,7 +459,7 @@ void Requests::learn(const Call& call) {
   // So that revocations and redatings meet held points.
   if (verb == Verb::hold) refresh(gossip_.credits, call.request.wallet);
   if (verb == Verb::capture || verb == Verb::finish || verb == Verb::bill ||
-      (verb == Verb::place && chance(30))) {
+      (verb == Verb::place && (chance(30) || is_story(call.request.wallet)))) {
     remember(gossip_.paid, call);
   }
   // So that points come back to a credit that was revoked.

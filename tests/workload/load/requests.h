@@ -39,13 +39,17 @@ class Requests {
   WalletId own_wallet();
   Request blank(Verb verb, const WalletId& wallet);
   Request order(Verb verb, const WalletId& wallet);
-  Request overdraft_change();
+  // A wallet that nobody has used yet.
+  WalletId new_wallet();
+  Request overdraft_change(const WalletId& wallet);
   Request limit_change();
   // A user none of whose limits has a tag, since it is left open what those count after a redaction.
   std::string user_to_redact();
 
   // These use the gossip.
   Request fresh(const WalletId& wallet);
+  // A step of a story: it names one of the last orders or credits of that wallet, and its sums are all alike.
+  Request story_step(Verb verb, const WalletId& wallet);
   // A key that has been shared: mostly in a faithful retry, otherwise in another request.
   Request duplicate();
   void share(const Request& request);
@@ -55,6 +59,9 @@ class Requests {
   // Mostly one of the last few, now and then an old one.
   template <typename List>
   const typename List::value_type& recall(const List& list);
+
+  // As recall, but within the wallet of a story.
+  const Call& recall_call(const std::deque<Call>& calls);
 
   template <typename List>
   const typename List::value_type& any_of(const List& list);
@@ -68,11 +75,12 @@ class Requests {
   Tags any_tags();
   Schedule schedule(const Schedule& lengths);
 
+  Request request_for(Verb verb, const WalletId& wallet);
   Request follow_up(Verb verb, const std::deque<Call>& orders, const WalletId& otherwise);
   Request payment(const WalletId& wallet);
   Request credit(Verb verb, const WalletId& wallet);
   Request against_credit(Verb verb, const WalletId& otherwise);
-  Request redating(const WalletId& wallet);
+  Request redating(Verb verb, const WalletId& wallet);
   Request allowance(const WalletId& wallet);
   Request adjustment(const WalletId& wallet);
   void alter(Request& request);
@@ -82,6 +90,7 @@ class Requests {
   int connection_;
   std::mt19937_64 dice_;
   std::int64_t keys_drawn_ = 0;
+  std::optional<WalletId> story_;
 };
 
 }  // namespace workload

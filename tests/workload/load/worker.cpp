@@ -54,9 +54,11 @@ class Worker {
     if (requests_.chance(frozen_ ? 15 : 1)) {
       frozen_ ? unfreeze() : freeze();
     } else if (requests_.chance(1)) {
-      requests_.chance(50) ? open_wallet() : redact();
+      requests_.chance(50) ? open_wallet(requests_.any_wallet()) : redact();
     } else if (requests_.chance(2)) {
-      allow_overdraft();
+      allow_overdraft(requests_.own_wallet());
+    } else if (requests_.chance(6)) {
+      tell_story();
     } else if (requests_.chance(2)) {
       change_limit();
     } else {
@@ -250,8 +252,8 @@ class Worker {
 
   Call ask_one(const Request& request) { return ask({{request}}, clock_now()).front(); }
 
-  void allow_overdraft() {
-    const Request request = requests_.overdraft_change();
+  void allow_overdraft(const WalletId& wallet) {
+    const Request request = requests_.overdraft_change(wallet);
     change_settings([&] { return ask_one(request); },
                     [&](Settings& settings) { settings.overdraft = request.amount.value(); });
   }
@@ -278,8 +280,14 @@ class Worker {
     });
   }
 
-  void open_wallet() {
-    const WalletId wallet = requests_.any_wallet();
+  void tell_story() {
+    const WalletId wallet = requests_.new_wallet();
+    open_wallet(wallet);
+    if (requests_.chance(50)) allow_overdraft(wallet);
+    for (const Verb verb : generator_.next_story()) carry_out(generator_.story_step(verb, wallet));
+  }
+
+  void open_wallet(const WalletId& wallet) {
     const Time sent = clock_now();
     administer("open_wallet", wallet);
     const std::lock_guard<std::mutex> guard(run_.mutex);
@@ -290,7 +298,7 @@ class Worker {
 
   void redact() {
     const std::string user = requests_.user_to_redact();
-    persist(run_, connection_, [&] { connection_.run("SELECT purse.redact($1::text)", {user}); });
+    insist([&] { connection_.run("SELECT purse.redact($1::text)", {user}); });
   }
 
   Run& run_;

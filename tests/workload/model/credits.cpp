@@ -71,7 +71,7 @@ bool knows_credit(const Wallet& wallet, Verb verb, std::int64_t id) {
   if (!grants_with_id(wallet.funds, id).empty()) return true;
   const auto credit = wallet.credits.find(id);
   if (credit == wallet.credits.end()) return false;
-  return verb == Verb::adjust || (verb == Verb::revoke && !credit->second.by_transfer);
+  return verb == Verb::adjust || (verb == Verb::revoke && credit->second.made_by == Verb::credit);
 }
 
 std::int64_t revoke(Wallet& wallet, Posting& posting, const Request& request) {

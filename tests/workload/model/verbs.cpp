@@ -176,7 +176,7 @@ Posting& credit(const Act& act) {
   const Request& request = act.request;
   Posting& posting = post(act.funds, request.starts_at > act.now ? "pending" : "credit", act.now);
   const std::int64_t amount = request.amount.value();
-  act.wallet.credits[act.new_id] = {act.now, amount};
+  act.wallet.credits[act.new_id] = {act.now, amount, request.verb};
   if (request.verb == Verb::credit && request.terms.expires_at == never) {
     add_plain(act.funds, posting, amount);
   } else {
@@ -186,6 +186,7 @@ Posting& credit(const Act& act) {
 }
 
 Posting& allow(const Act& act) {
+  act.wallet.credits[act.new_id] = {act.now, 0, Verb::allowance};
   const std::int64_t before = balance(act.funds);
   Posting& posting = set_allowance(act.funds, act.request, act.new_id, act.now);
   act.outcome.amount = balance(act.funds) - before;
@@ -319,7 +320,7 @@ void receive(Wallet& wallet, const Leg& leg, std::int64_t id, Time now) {
     }
     add_plain(funds, posting, plain);
   }
-  if (leg.kind == "transfer_in") wallet.credits[id] = {now, 0, true};
+  if (leg.kind == "transfer_in") wallet.credits[id] = {now, 0, Verb::transfer};
   repay_debt(funds, posting);
 }
 

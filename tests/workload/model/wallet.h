@@ -29,11 +29,11 @@ struct Transfer {
   Tags tags;
 };
 
-// The entry of a credit_wallet, a grant_credit or an incoming transfer.
+// The entry of a credit_wallet, a grant_credit, a set_allowance or an incoming transfer.
 struct Credit {
   Time dated = 0;
   std::int64_t revocable = 0;  // Matters only if it made no grant.
-  bool by_transfer = false;
+  Verb made_by = Verb::credit;
 };
 
 struct Wallet {

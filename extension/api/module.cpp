@@ -2,7 +2,9 @@
 #include "group/seats.h"
 #include "internals/bare_call.h"
 #include "internals/durability.h"
+#include "internals/late_commits.h"
 #include "internals/minor_release.h"
+#include "internals/readers.h"
 #include "pipeline/locks.h"
 #include "server/settings.h"
 #include "stats/contention.h"
@@ -29,6 +31,7 @@ void request_memory() {
   request_stats_memory();
   request_contention_memory();
   request_seats_memory();
+  request_late_commits_memory();
 }
 
 void attach_memory() {
@@ -37,6 +40,7 @@ void attach_memory() {
   attach_stats_memory();
   attach_contention_memory();
   attach_seats_memory();
+  attach_late_commits_memory();
   LWLockRelease(AddinShmemInitLock);
 }
 
@@ -46,9 +50,10 @@ void load() {
   watch_tables();
   watch_marks();
   watch_queues();
-  watch_commits({anyone_waits_for_us, leads_group, serve});
+  watch_commits({anyone_waits_for_us, leads_group, serve}, count_fast_path);
   watch_bare_calls();
   if (!process_shared_preload_libraries_in_progress) return;
+  watch_readers();
   next_request_hook = std::exchange(shmem_request_hook, request_memory);
   next_startup_hook = std::exchange(shmem_startup_hook, attach_memory);
 }

@@ -90,8 +90,8 @@ LockedWallet lock(const WalletKey& key, IfMissing if_missing, const Change& chan
   if (held) apply(store, wallet.stored, change);
   const Time now = store.now();
   store.close();
-  end_own_writes();
   if (held) wallet.stored.row = as_of(now, wallet.stored.row);
+  end_own_writes();
   return wallet;
 }
 

@@ -18,7 +18,7 @@ std::size_t details_size(const Request& request) {
 bool Parcel::fits(const Request& request) {
   std::size_t size = details_size(request);
   for (const std::string_view* text : texts_of(request)) size += text->size();
-  return size <= kBytes && request.to_user_id.empty() && request.payees.empty();
+  return size <= kBytes;
 }
 
 void Parcel::pack(const Request& request) {

@@ -7,6 +7,7 @@ namespace purse::pg {
 
 class Parcel {
  public:
+  // The request must have no payee.
   static bool fits(const Request& request);
 
   void pack(const Request& request);

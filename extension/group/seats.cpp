@@ -33,6 +33,7 @@ struct Seat {
   uint64 group;
   State state;
   bool leads;
+  int level;  // of synchronous_commit
   Turn turn;
   Served served;
 
@@ -85,7 +86,7 @@ void for_each_member(const Visit& visit) {
 }
 
 void sit(uint64 wallet, uint64 group, bool leads, Turn turn) {
-  mine() = {{}, MyDatabaseId, wallet, group, State::open, leads, turn, {}};
+  mine() = {{}, MyDatabaseId, wallet, group, State::open, leads, synchronous_commit, turn, {}};
   dlist_push_tail(&lists[wallet % kLists].seats, &mine().link);
 }
 
@@ -230,7 +231,7 @@ bool join_group(uint64 wallet_hash, const Request& request, Turn turn) {
   under_lock(wallet_hash, [&] {
     const Seat* last = nullptr;
     for_each_seat(wallet_hash, [&](const Seat& seat) { last = &seat; });
-    joined = last != nullptr && last->state == State::open;
+    joined = last != nullptr && last->state == State::open && last->level == synchronous_commit;
     if (joined) sit(wallet_hash, last->group, false, turn);
   });
   return joined;

@@ -1,9 +1,9 @@
 // purse.group_orders: calls that wait for one wallet share one place in its queue, and one commit.
 //
 // A call that finds the wallet taken, and is certain to commit (internals/bare_call.h), takes a seat in
-// shared memory. If the last to arrive at that wallet sits in an open group, it becomes a member. Otherwise
-// it founds a group, and as its leader waits in the queue like any other call. A call that queues by itself
-// closes the groups before it, so nobody is overtaken.
+// shared memory. If the last to arrive at that wallet sits in an open group and has the same
+// synchronous_commit, it becomes a member. Otherwise it founds a group, and as its leader waits in the queue
+// like any other call. A call that queues by itself closes the groups before it, so nobody is overtaken.
 //
 //                 leader                                             each member's seat
 //   1. At the head of the queue, collect()s the requests.            open or closed -> collected
@@ -14,8 +14,9 @@
 // the subtransaction. So a member waits no longer than it would alone, wherever the leader is held up.
 //
 // Once it is sealed a member must stay for its receipt. The leader then waits for nothing but the disk: not
-// for a lock, its client or a standby. Each member waits for its own standby, by the position of the commit.
-// A terminate still ends a sealed member, and so may an error after it is served: its client then gets 08007.
+// for a lock, its client or a standby. Each member waits for the standby itself, by the position of the
+// commit. A terminate still ends a sealed member, and so may an error after it is served: its client then
+// gets 08007.
 //
 // Whatever else happens to the leader, it dismiss()es the members. Each then goes on by itself, and keeps its
 // seat until its transaction ends, as a claim to its place in line. It can only join the back of the queue,

@@ -54,11 +54,11 @@ void wake_holders(const LOCKTAG& tag) {
   pfree(holders);
 }
 
-bool holds_lock(const LOCKTAG& tag) {
+bool holds_lock(const LOCKTAG& tag, LOCKMODE mode) {
 #if PG_VERSION_NUM >= 170000
-  return LockHeldByMe(&tag, ExclusiveLock, false);
+  return LockHeldByMe(&tag, mode, false);
 #else
-  return LockHeldByMe(&tag, ExclusiveLock);
+  return LockHeldByMe(&tag, mode);
 #endif
 }
 

@@ -15,7 +15,7 @@ LOCKTAG advisory_tag(uint16 space, uint64 key);
 void take_lock(const LOCKTAG& tag, LOCKMODE mode = ExclusiveLock);
 bool try_lock(const LOCKTAG& tag);
 void release_lock(const LOCKTAG& tag);
-bool holds_lock(const LOCKTAG& tag);
+bool holds_lock(const LOCKTAG& tag, LOCKMODE mode = ExclusiveLock);
 
 // One that outlasts the transaction.
 void take_session_lock(const LOCKTAG& tag);

@@ -87,15 +87,19 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
 void watch_bare_calls() { RegisterXactCallback(on_transaction_event, nullptr); }
 
 // Only a client's own statement runs in the portal without a name.
-bool is_bare_call(FunctionCallInfo fcinfo) {
+Obstacle obstacle_to_bare_call(FunctionCallInfo fcinfo) {
+  if (IsTransactionBlock() || IsolationUsesXactSnapshot() ||
+      TransactionIdIsValid(GetTopTransactionIdIfAny()) || has_transaction_timeout() ||
+      replorigin_session_origin != InvalidRepOriginId) {
+    return Obstacle::transaction;
+  }
   const PortalData* portal = ActivePortal;
-  Node* call = fcinfo->flinfo->fn_expr;
-  if (whereToSendOutput != DestRemote || MyBackendType != B_BACKEND || portal == nullptr) return false;
-  if (portal->name[0] != '\0' || portal->strategy != PORTAL_ONE_SELECT || portal->queryDesc == nullptr)
-    return false;
-  if (IsolationUsesXactSnapshot() || TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
-  if (has_transaction_timeout() || replorigin_session_origin != InvalidRepOriginId) return false;
-  return only_calls(*portal->queryDesc->plannedstmt, call) && is_whole_transaction(*portal);
+  if (whereToSendOutput != DestRemote || MyBackendType != B_BACKEND || portal == nullptr ||
+      portal->name[0] != '\0' || portal->strategy != PORTAL_ONE_SELECT || portal->queryDesc == nullptr ||
+      !only_calls(*portal->queryDesc->plannedstmt, fcinfo->flinfo->fn_expr)) {
+    return Obstacle::statement;
+  }
+  return is_whole_transaction(*portal) ? Obstacle::none : Obstacle::transaction;
 }
 
 void doubt_errors_if(bool (*may_be_placed)()) {

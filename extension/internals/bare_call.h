@@ -1,15 +1,16 @@
 // A call that is certain to commit as it stands, so that another transaction may do its work.
 #pragma once
 
+#include "server/obstacles.h"
 #include "server/server.h"
 
 namespace purse::pg {
 
 void watch_bare_calls();
 
-// Whether the function is all that the client's statement calls, the statement is all of its transaction,
+// None if the function is all that the client's statement calls, the statement is all of its transaction,
 // and the transaction is READ COMMITTED and has written nothing.
-bool is_bare_call(FunctionCallInfo fcinfo);
+Obstacle obstacle_to_bare_call(FunctionCallInfo fcinfo);
 
 // Until the transaction ends, `may_be_placed` is asked before any error is sent to the client. If it says so,
 // the client gets 08007 instead, and the session ends.

@@ -1,5 +1,7 @@
 #include "internals/barrier.h"
 
+#include "internals/late_commits.h"
+#include "internals/readers.h"
 #include "internals/standby.h"
 #include "server/value.h"
 
@@ -38,11 +40,14 @@ void Barrier::add(TransactionId writer) {
 }
 
 void Barrier::pass() const {
-  if (!needed_) return;
+  if (!needed_ || reads_go_ahead()) return;
   XLogFlush(last_commit_);
   // The commit log keeps no position for a commit that was flushed as usual, so the standby must have all we
   // have.
-  await_standby(GetFlushRecPtr(nullptr));
+  await_standby(GetFlushRecPtr(nullptr), synchronous_commit);
+  // A writer may have asked for more than this session does.
+  if (synchronous_commit < SYNCHRONOUS_COMMIT_REMOTE_FLUSH)
+    all_late_commits().beyond(std::max<int>(synchronous_commit, SYNCHRONOUS_COMMIT_LOCAL_FLUSH)).await();
 }
 
 PURSE_FUNCTION(await_durable) {

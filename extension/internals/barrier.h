@@ -1,5 +1,7 @@
-// Holds back an answer that rests on other transactions' rows until those are durable. With
-// purse.flush_after_unlock a row can be visible before that; see internals/durability.h.
+// Holds back an answer that rests on other transactions' rows until those are durable. It is for the answers
+// that a caller acts on: a replay, a wallet or an event. Unlike internals/readers.h it needs no statement,
+// and it also covers a commit that was asynchronous, whose wait for the standby was cancelled, or that came
+// before a restart.
 #pragma once
 
 #include "server/server.h"

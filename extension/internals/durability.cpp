@@ -1,15 +1,14 @@
 #include "internals/durability.h"
 
+#include "internals/effects.h"
+#include "internals/late_commits.h"
 #include "internals/standby.h"
 #include "internals/unknown_outcome.h"
 #include "server/settings.h"
 
 extern "C" {
 #include "access/xlog.h"
-#include "catalog/objectaccess.h"
 #include "replication/syncrep.h"
-#include "tcop/utility.h"
-#include "utils/fmgroids.h"
 #include "utils/resowner.h"
 }
 
@@ -20,8 +19,11 @@ struct Transaction {
   bool used_purse = false;
   bool needs_confirming = false;
   bool wrote_more = false;
-  bool must_flush_first = false;
   bool expects_waiters = false;
+  bool read_ahead = false;
+  Obstacle obstacle = Obstacle::none;
+  int verb_level = 0;  // how deep in subtransactions the running verb began; 0 outside a verb
+  TransactionId wallet_holder = InvalidTransactionId;
   // Every write takes a command id, so a gap is someone else's write.
   CommandId next_command = FirstCommandId;
   XLogRecPtr leaders_commit = InvalidXLogRecPtr;
@@ -36,10 +38,12 @@ struct Commit {
   bool standby_awaited = false;
   bool flush_owed = false;
   bool confirmation_owed = false;
+  bool listed = false;
   bool shared = false;  // with a group
 };
 
 Waiters waiters;
+void (*count_commit)(FastPath path, Obstacle obstacle) = nullptr;
 Transaction transaction;
 Commit commit;
 
@@ -48,44 +52,43 @@ void note_other_writes() {
   if (GetCurrentCommandId(false) != transaction.next_command) transaction.wrote_more = true;
 }
 
-bool may_flush_late() {
-  if (settings.flush_after_unlock == kLateFlushOff || transaction.must_flush_first) return false;
+Obstacle obstacle_so_far() {
+  if (settings.flush_after_unlock == kLateFlushOff || !has_late_commits_list()) return Obstacle::switched_off;
+  if (transaction.obstacle != Obstacle::none) return transaction.obstacle;
+  if (!writes_are_counted()) return Obstacle::track_counts_off;
   // A standby reports at once that it has applied a commit only if the record was written under remote_apply.
-  if (synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_APPLY) return false;
-  return !transaction.wrote_more || settings.flush_after_unlock == kLateFlushAlways;
+  if (synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_APPLY) return Obstacle::remote_apply;
+  return has_notification() ? Obstacle::notify : Obstacle::none;
 }
 
-bool should_flush_late() {
-  if (!TransactionIdIsValid(GetTopTransactionIdIfAny()) || synchronous_commit == SYNCHRONOUS_COMMIT_OFF)
-    return false;
-  if (!transaction.used_purse) return false;
-  note_other_writes();
-  return may_flush_late() && (transaction.expects_waiters || waiters.exist());
-}
-
-// A listener can read a notification as soon as its transaction is visible, so one that sends any must not
-// flush late. The server keeps its list of them to itself; these two hooks see NOTIFY and pg_notify() go by.
-ProcessUtility_hook_type next_utility_hook = nullptr;
-object_access_hook_type next_access_hook = nullptr;
-
-void on_utility(PlannedStmt* statement, const char* text, bool read_only_tree, ProcessUtilityContext context,
-                ParamListInfo parameters, QueryEnvironment* environment, DestReceiver* receiver,
-                QueryCompletion* completion) {
-  if (IsA(statement->utilityStmt, NotifyStmt)) forbid_late_flush();
-  (next_utility_hook != nullptr ? next_utility_hook : standard_ProcessUtility)(
-      statement, text, read_only_tree, context, parameters, environment, receiver, completion);
-}
-
-void on_access(ObjectAccessType access, Oid catalog, Oid object, int part, void* detail) {
-  if (access == OAT_FUNCTION_EXECUTE && object == F_PG_NOTIFY) forbid_late_flush();
-  if (next_access_hook != nullptr) next_access_hook(access, catalog, object, part, detail);
+// Lists the commit if nothing is in the way.
+Obstacle try_late_flush() {
+  if (!transaction.expects_waiters && !waiters.exist()) return Obstacle::no_contention;
+  if (synchronous_commit == SYNCHRONOUS_COMMIT_OFF) return Obstacle::asynchronous_commit;
+  if (const Obstacle obstacle = obstacle_so_far(); obstacle != Obstacle::none) return obstacle;
+  // The loss of the standby would stop all who read the user's tables.
+  if (settings.flush_after_unlock != kLateFlushAlways && standby_is_required(synchronous_commit)) {
+    note_other_writes();
+    if (transaction.wrote_more) return Obstacle::standby;
+  }
+  WrittenRelations written{};
+  if (const Obstacle obstacle = find_written_relations(written); obstacle != Obstacle::none) return obstacle;
+  if (!waiters.are_our_group() && list_is_crowded())
+    return Obstacle::standby_backlog;  // a leader has asked before
+  commit.listed = list_commit(written, synchronous_commit);
+  return commit.listed ? Obstacle::none : Obstacle::standby_backlog;
 }
 
 void before_commit() {
-  if (should_flush_late()) commit.postponed_level = std::exchange(synchronous_commit, SYNCHRONOUS_COMMIT_OFF);
+  catch_up_on_reads();
+  if (transaction.used_purse && TransactionIdIsValid(GetTopTransactionIdIfAny()) &&
+      transaction.leaders_commit == InvalidXLogRecPtr) {
+    count_commit(FastPath::late_flush, try_late_flush());
+  }
+  if (commit.listed) commit.postponed_level = std::exchange(synchronous_commit, SYNCHRONOUS_COMMIT_OFF);
   commit.next_command = GetCurrentCommandId(false);
   commit.wrote_wal = XactLastRecEnd != InvalidXLogRecPtr;
-  commit.standby_awaited = standby_is_required();
+  commit.standby_awaited = standby_is_required(synchronous_commit);
 }
 
 // Interrupts are held throughout a commit, but the server ends this wait on a cancel or a terminate.
@@ -105,6 +108,7 @@ void after_commit() {
     return;
   }
   commit.end = XactLastCommitEnd;
+  if (commit.listed) note_commit_end(commit.end);
   // A callback that follows ours has written. Citus does, to record a two-phase commit, and its next step is
   // to commit on the workers; that must wait until the record is durable.
   const bool wrote_since = GetCurrentCommandId(false) != commit.next_command;
@@ -118,18 +122,30 @@ void after_commit() {
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
   if (event == XACT_EVENT_PRE_COMMIT) before_commit();
+  if (event == XACT_EVENT_PRE_PREPARE) catch_up_on_reads();
   if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT && event != XACT_EVENT_PREPARE) return;
   // On abort too: SERIALIZABLE can still fail after the pre-commit event.
   if (commit.postponed_level) synchronous_commit = *commit.postponed_level;
-  if (event == XACT_EVENT_COMMIT) after_commit();
+  if (event == XACT_EVENT_COMMIT) {
+    after_commit();
+  } else if (std::exchange(commit.listed, false)) {
+    unlist_aborted();
+  }
   commit.postponed_level.reset();
   transaction = Transaction{};
+}
+
+void on_subtransaction_event(SubXactEvent event, SubTransactionId /*id*/, SubTransactionId /*parent*/,
+                             void* /*unused*/) {
+  if (event == SUBXACT_EVENT_ABORT_SUB && GetCurrentTransactionNestLevel() <= transaction.verb_level)
+    transaction.verb_level = 0;
 }
 
 void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_level*/, void* /*unused*/) {
   if (phase != RESOURCE_RELEASE_AFTER_LOCKS || !std::exchange(commit.confirmation_owed, false)) return;
   finish_commit();
-  if (standby_lacks(commit.end)) {
+  if (std::exchange(commit.listed, false)) unlist_confirmed();
+  if (standby_lacks(commit.end, synchronous_commit)) {
     end_session_in_doubt("the commit was not confirmed by the synchronous standby",
                          "The transaction has committed on this server, but a failover may undo it.");
   }
@@ -138,31 +154,62 @@ void on_release(ResourceReleasePhase phase, bool /*is_commit*/, bool /*is_top_le
 
 }  // namespace
 
-void watch_commits(Waiters those_waiting) {
+void watch_commits(Waiters those_waiting, void (*count)(FastPath path, Obstacle obstacle)) {
   waiters = those_waiting;
+  count_commit = count;
   RegisterXactCallback(on_transaction_event, nullptr);
+  RegisterSubXactCallback(on_subtransaction_event, nullptr);
   RegisterResourceReleaseCallback(on_release, nullptr);
-  next_utility_hook = std::exchange(ProcessUtility_hook, on_utility);
-  next_access_hook = std::exchange(object_access_hook, on_access);
-  if (IsTransactionState()) forbid_late_flush();  // loaded on demand: the hooks have missed its start
 }
 
 void begin_own_writes() {
   transaction.used_purse = true;
+  if (!is_in_verb()) transaction.verb_level = GetCurrentTransactionNestLevel();
+  if (!writes_are_counted()) forbid_late_flush(Obstacle::track_counts_off);
   note_other_writes();
 }
 
+// A leader places its group within its own call, in a subtransaction.
 void end_own_writes() {
+  if (GetCurrentTransactionNestLevel() <= transaction.verb_level) transaction.verb_level = 0;
   CommandCounterIncrement();
   transaction.next_command = GetCurrentCommandId(false);
 }
 
-bool may_share_commit() { return may_flush_late() && !transaction.wrote_more; }
+bool is_in_verb() { return transaction.verb_level > 0; }
+
+void forbid_late_flush(Obstacle obstacle) {
+  if (transaction.obstacle == Obstacle::none) transaction.obstacle = obstacle;
+}
+
+Obstacle obstacle_to_sharing() {
+  if (const Obstacle obstacle = obstacle_so_far(); obstacle != Obstacle::none) return obstacle;
+  if (transaction.wrote_more) return Obstacle::changed_tables;
+  return list_is_crowded() ? Obstacle::standby_backlog : Obstacle::none;
+}
+
+void note_wallet_held() {
+  note_reading_ahead();
+  // A lock on another server leaves no WAL here, and then the commit waits for nothing.
+  if (!holds_wallet() && XactLastRecEnd != InvalidXLogRecPtr)
+    transaction.wallet_holder = GetCurrentTransactionIdIfAny();
+}
+
+bool holds_wallet() { return TransactionIdIsCurrentTransactionId(transaction.wallet_holder); }
+
+void note_reading_ahead() { transaction.read_ahead = true; }
+
+void catch_up_on_reads() {
+  if (!std::exchange(transaction.read_ahead, false)) return;
+  // The server waits for nothing if the transaction has left nothing to lose.
+  const bool wrote = TransactionIdIsValid(GetTopTransactionIdIfAny()) && XactLastRecEnd != InvalidXLogRecPtr;
+  const int level = wrote ? synchronous_commit : SYNCHRONOUS_COMMIT_OFF;
+  if (level < SYNCHRONOUS_COMMIT_REMOTE_FLUSH) all_late_commits().beyond(level).await();
+}
 
 void confirm_commit() { transaction.needs_confirming = true; }
 void commit_as_member(XLogRecPtr leaders_commit) { transaction.leaders_commit = leaders_commit; }
 void note_foreign_writes() { transaction.wrote_more = true; }
-void forbid_late_flush() { transaction.must_flush_first = true; }
 void expect_waiters() { transaction.expects_waiters = true; }
 
 }  // namespace purse::pg

@@ -30,23 +30,23 @@ uint8 standby_status() {
   return *reinterpret_cast<const volatile uint8*>(status);
 }
 
-int wait_mode() {
-  return synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE : SYNC_REP_WAIT_FLUSH;
+int wait_mode(int level) {
+  return level == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE : SYNC_REP_WAIT_FLUSH;
 }
 
 // The caller holds SyncRepLock.
-bool is_behind(XLogRecPtr position) {
-  return standby_is_required() && WalSndCtl->lsn[wait_mode()] < position;
+XLogRecPtr confirmed_position(int level) {
+  return standby_is_required(level) ? WalSndCtl->lsn[wait_mode(level)] : PG_UINT64_MAX;
 }
 
 // Joins the server's list of backends to wake, which is in order of position. The caller holds SyncRepLock.
-void enlist(XLogRecPtr position) {
+void enlist(XLogRecPtr position, int level) {
   using Links = decltype(PGPROC::syncRepLinks);
   const auto awaits = [](Links* links) {
     return reinterpret_cast<PGPROC*>(reinterpret_cast<char*>(links) - offsetof(PGPROC, syncRepLinks))
         ->waitLSN;
   };
-  auto* head = reinterpret_cast<Links*>(&WalSndCtl->SyncRepQueue[wait_mode()]);
+  auto* head = reinterpret_cast<Links*>(&WalSndCtl->SyncRepQueue[wait_mode(level)]);
   Links* before = head->prev;
   while (before != head && awaits(before) >= position) before = before->prev;
   MyProc->waitLSN = position;
@@ -69,29 +69,29 @@ void leave_list() {
 }  // namespace
 
 // As SyncRepWaitForLSN decides it. The session's own copy of the setting may be out of date.
-bool standby_is_required() {
-  if (!SyncRepRequested()) return false;
+bool standby_is_required(int level) {
+  if (max_wal_senders == 0 || level <= SYNCHRONOUS_COMMIT_LOCAL_FLUSH) return false;
   const uint8 status = standby_status();
   if (!standby_status_has_flags()) return status != 0;
   if ((status & kStatusIsKnown) != 0) return (status & kStandbyIsNamed) != 0;
   return SyncRepStandbyNames != nullptr && *SyncRepStandbyNames != '\0';
 }
 
-bool standby_lacks(XLogRecPtr position) {
-  if (!standby_is_required()) return false;
+XLogRecPtr standby_position(int level) {
+  if (!standby_is_required(level)) return PG_UINT64_MAX;
   LWLockAcquire(SyncRepLock, LW_SHARED);
-  const bool lacks = is_behind(position);
+  const XLogRecPtr position = confirmed_position(level);
   LWLockRelease(SyncRepLock);
-  return lacks;
+  return position;
 }
 
-void await_standby(XLogRecPtr position) {
-  while (standby_lacks(position)) {
+void await_standby(XLogRecPtr position, int level) {
+  while (standby_lacks(position, level)) {
     ResetLatch(MyLatch);
     CHECK_FOR_INTERRUPTS();
     LWLockAcquire(SyncRepLock, LW_EXCLUSIVE);
-    const bool behind = is_behind(position);
-    if (behind) enlist(position);
+    const bool behind = confirmed_position(level) < position;
+    if (behind) enlist(position, level);
     LWLockRelease(SyncRepLock);
     if (!behind) return;
     WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, -1, WAIT_EVENT_SYNC_REP);

@@ -76,6 +76,7 @@ class Pipeline {
     if (!receipt) return false;
     receipts_.push_back(*receipt);
     store_->close();
+    end_own_writes();
     return true;
   }
 
@@ -119,8 +120,7 @@ class Pipeline {
     if (subscribed_) store_->insert_events(book_->entries(), now_);
     store_->close();
     end_own_writes();
-    if (book_->entries().empty())
-      barrier_.pass();  // otherwise our own commit waits for all that came before it
+    if (!holds_wallet()) barrier_.pass();  // otherwise our own commit waits for all that came before it
   }
 
   void count() {

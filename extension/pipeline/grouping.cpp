@@ -7,6 +7,7 @@
 #include "internals/wait.h"
 #include "server/settings.h"
 #include "stats/contention.h"
+#include "stats/stats.h"
 
 namespace purse::pg {
 namespace {
@@ -17,20 +18,21 @@ constexpr int kLeadersPatienceMs = 100;
 // An error may be any member's. Its owner meets it again alone.
 bool is_not_a_cancel(const ErrorData& error) { return error.sqlerrcode != ERRCODE_QUERY_CANCELED; }
 
-std::optional<Receipt> place_for_all(const Request& own, PlaceAll place_all) {
+Obstacle place_for_all(const Request& own, PlaceAll place_all, Receipt& receipt) {
   auto& requests = make<Vector<Request>>(lend_memory());
   requests.push_back(own);
   collect(requests);
-  Receipt receipt;
   const auto place = [&] {
     const Vector<Receipt>& receipts = place_all(requests);
     receipt = receipts.front();
-    if (!may_share_commit() || !seal({&receipts[1], receipts.size() - 1})) undo();
+    if (obstacle_to_sharing() != Obstacle::none) undo();
+    catch_up_on_reads();  // while the members can still leave
+    if (!seal({&receipts[1], receipts.size() - 1})) undo();
   };
-  if (requests.size() == 1 || !attempt_unless_blocked(kLeadersPatienceMs, place, is_not_a_cancel))
-    return std::nullopt;
+  if (requests.size() == 1) return Obstacle::alone;
+  if (!attempt_unless_blocked(kLeadersPatienceMs, place, is_not_a_cancel)) return Obstacle::dismissed;
   finish_undisturbed();
-  return receipt;
+  return Obstacle::none;
 }
 
 // A dismissed member waits until it is at the head of the queue or is called past it, and then for the
@@ -51,16 +53,19 @@ void keep_turn(LockedWallet& wallet, Turn turn) {
   wallet.called = false;
 }
 
-}  // namespace
-
-std::optional<Receipt> place_in_group(FunctionCallInfo fcinfo, const Request& request, LockedWallet& wallet,
-                                      PlaceAll place_all) {
-  if (!settings.group_orders || !has_seats() || !may_share_commit() || !Parcel::fits(request))
-    return std::nullopt;
-  if (settings.lock_wait_ms == 0 || !is_bare_call(fcinfo) || !try_lock_subscribers()) return std::nullopt;
+Obstacle obstacle_to_joining(FunctionCallInfo fcinfo, const Request& request, LockedWallet& wallet) {
+  if (!settings.group_orders || !has_seats()) return Obstacle::switched_off;
+  if (!request.to_user_id.empty() || !request.payees.empty()) return Obstacle::several_wallets;
+  if (const Obstacle obstacle = obstacle_to_bare_call(fcinfo); obstacle != Obstacle::none) return obstacle;
+  if (const Obstacle obstacle = obstacle_to_sharing(); obstacle != Obstacle::none) return obstacle;
+  if (!Parcel::fits(request)) return Obstacle::large_call;
+  if (settings.lock_wait_ms == 0 || !try_lock_subscribers()) return Obstacle::may_not_wait;
   wallet.queued = try_queue(wallet.hash);
-  if (wallet.queued || count_waiters(wallet.hash) >= settings.max_waiters) return std::nullopt;
+  if (wallet.queued) return Obstacle::no_contention;
+  return count_waiters(wallet.hash) < settings.max_waiters ? Obstacle::none : Obstacle::may_not_wait;
+}
 
+Obstacle go_with_group(const Request& request, LockedWallet& wallet, PlaceAll place_all, Receipt& receipt) {
   const Time start = GetCurrentTimestamp();
   const Time deadline = start + settings.lock_wait_ms * kMillisecond;
   std::optional<Served> served;
@@ -77,15 +82,27 @@ std::optional<Receipt> place_in_group(FunctionCallInfo fcinfo, const Request& re
   note_wait(wallet, start);
   if (served) {
     commit_as_member(served->commit_end);
-    return served->receipt;
+    receipt = served->receipt;
+    return Obstacle::none;
   }
-  if (!leads_group()) return std::nullopt;
+  if (!leads_group()) return Obstacle::dismissed;
   const Time turn = GetCurrentTimestamp();
-  const std::optional<Receipt> receipt = wallet.queued ? place_for_all(request, place_all) : std::nullopt;
-  if (receipt) return receipt;
+  const Obstacle obstacle = wallet.queued ? place_for_all(request, place_all, receipt) : Obstacle::dismissed;
+  if (obstacle == Obstacle::none) return obstacle;
   dismiss();
   note_wait(wallet, turn);
-  return std::nullopt;
+  return obstacle;
+}
+
+}  // namespace
+
+std::optional<Receipt> place_in_group(FunctionCallInfo fcinfo, const Request& request, LockedWallet& wallet,
+                                      PlaceAll place_all) {
+  Receipt receipt;
+  Obstacle obstacle = obstacle_to_joining(fcinfo, request, wallet);
+  if (obstacle == Obstacle::none) obstacle = go_with_group(request, wallet, place_all, receipt);
+  count_fast_path(FastPath::group, obstacle);
+  return obstacle == Obstacle::none ? std::optional(receipt) : std::nullopt;
 }
 
 }  // namespace purse::pg

@@ -15,7 +15,7 @@ Store& open_store(Access access, std::string_view user_id) {
   if (!catalog.allows_direct_access() || catalog.has_foreign_column) note_foreign_writes();
   if (catalog.allows_direct_access()) return open_direct_store(catalog);
   if (!catalog.sharded) return make<SqlStore>(catalog);
-  forbid_late_flush();
+  forbid_late_flush(Obstacle::sharded);
   return open_sharded_store(catalog);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/heat.h"
 #include "group/seats.h"
+#include "internals/durability.h"
 #include "internals/wait.h"
 #include "server/settings.h"
 #include "stats/contention.h"
@@ -77,6 +78,7 @@ bool WalletLocker::lock_row(LockedWallet& wallet, Patience patience, RowLock row
   Found found = find();
   if (found == Found::no && wallet.if_missing == IfMissing::open)
     found = open(wallet) ? find() : Found::locked;
+  if (found == Found::yes) note_wallet_held();
   wallet.state = found == Found::yes ? LockedWallet::State::held : LockedWallet::State::missing;
   return found != Found::locked;
 }

@@ -24,6 +24,7 @@ struct Database {
   pg_atomic_uint32 oid;
   pg_atomic_uint64 last_used;
   std::array<std::array<Counter, kStatuses.size()>, kVerbs.size()> counters;
+  std::array<std::array<pg_atomic_uint64, kObstacleNames.size()>, kFastPathNames.size()> fast_paths;
 };
 
 // Beyond this many, the database that has gone unused the longest, often a dropped one, loses its figures.
@@ -34,13 +35,21 @@ LWLock* lock = nullptr;
 
 bool is_mine(Database& database) { return pg_atomic_read_u32(&database.oid) == MyDatabaseId; }
 
-void clear(Database& database) {
+template <typename Visit>
+void for_each_count(Database& database, const Visit& visit) {
   for (auto& by_status : database.counters) {
     for (Counter& counter : by_status) {
-      pg_atomic_write_u64(&counter.calls, 0);
-      pg_atomic_write_u64(&counter.replays, 0);
+      visit(&counter.calls);
+      visit(&counter.replays);
     }
   }
+  for (auto& by_obstacle : database.fast_paths) {
+    for (pg_atomic_uint64& count : by_obstacle) visit(&count);
+  }
+}
+
+void clear(Database& database) {
+  for_each_count(database, [](pg_atomic_uint64* count) { pg_atomic_write_u64(count, 0); });
 }
 
 Database& my_database() {
@@ -78,12 +87,7 @@ void attach_stats_memory() {
   for (Database& database : *databases) {
     pg_atomic_init_u32(&database.oid, InvalidOid);
     pg_atomic_init_u64(&database.last_used, 0);
-    for (auto& by_status : database.counters) {
-      for (Counter& counter : by_status) {
-        pg_atomic_init_u64(&counter.calls, 0);
-        pg_atomic_init_u64(&counter.replays, 0);
-      }
-    }
+    for_each_count(database, [](pg_atomic_uint64* count) { pg_atomic_init_u64(count, 0); });
   }
 }
 
@@ -93,6 +97,12 @@ void count_call(Verb verb, Status status, bool replayed) {
       my_database().counters.at(static_cast<std::size_t>(verb)).at(static_cast<std::size_t>(status));
   pg_atomic_fetch_add_u64(&counter.calls, 1);
   if (replayed) pg_atomic_fetch_add_u64(&counter.replays, 1);
+}
+
+void count_fast_path(FastPath path, Obstacle obstacle) {
+  if (databases == nullptr) return;
+  pg_atomic_fetch_add_u64(
+      &my_database().fast_paths[static_cast<std::size_t>(path)][static_cast<std::size_t>(obstacle)], 1);
 }
 
 void require_preloaded() {
@@ -117,6 +127,21 @@ PURSE_FUNCTION(local_stats) {
       return_row(fcinfo,
                  {text_value(kVerbs[verb].name), status_value(status_type, static_cast<Status>(status)),
                   int_value(calls), int_value(replays)});
+    }
+  }
+  return 0;
+}
+
+PURSE_FUNCTION(local_fast_paths) {
+  require_preloaded();
+  InitMaterializedSRF(fcinfo, 0);
+  Database& database = my_database();
+  for (std::size_t path = 0; path < kFastPathNames.size(); ++path) {
+    for (std::size_t obstacle = 0; obstacle < kObstacleNames.size(); ++obstacle) {
+      const auto times = static_cast<int64>(pg_atomic_read_u64(&database.fast_paths[path][obstacle]));
+      if (times > 0)
+        return_row(fcinfo, {text_value(kFastPathNames[path]), text_value(kObstacleNames[obstacle]),
+                            int_value(times)});
     }
   }
   return 0;

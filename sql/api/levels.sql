@@ -15,8 +15,8 @@ DECLARE
     lock_wallet, open_wallet, require_ok, body_hash,
     acquire_lease, renew_lease, release_lease, pin_lease, subscribe, unsubscribe, poll_events, ack_events}'::text[];
   monitor constant text[] := '{
-    contention, stats, leases, consumers, doctor,
-    local_contention, local_stats, cluster_statistics}'::text[];
+    contention, stats, fast_paths, leases, consumers, doctor,
+    local_contention, local_stats, local_fast_paths, cluster_statistics}'::text[];
   admin constant text[] := '{
     freeze_wallet, unfreeze_wallet, adjust_wallet, allow_overdraft, redact, maintain, prune, reset_stats,
     grant_access, revoke_access, distribute, cutover_script, start_sandbox, advance_clock, reset_books,

@@ -22,3 +22,11 @@ COMMENT ON COLUMN purse.stats.verb IS 'The function''s name.';
 COMMENT ON COLUMN purse.stats.status IS 'How the calls ended.';
 COMMENT ON COLUMN purse.stats.calls IS 'How many, replays included. Each member of a batch is one.';
 COMMENT ON COLUMN purse.stats.replays IS 'How many of them were replays.';
+
+CREATE OR REPLACE VIEW purse.fast_paths AS SELECT * FROM purse.local_fast_paths();
+
+COMMENT ON VIEW purse.fast_paths IS
+  'Whether this database''s calls on this server got a group and its commits a late flush. Needs shared_preload_libraries.';
+COMMENT ON COLUMN purse.fast_paths.path IS 'group, which counts single calls, or late_flush, which counts commits.';
+COMMENT ON COLUMN purse.fast_paths.outcome IS 'taken, or why not.';
+COMMENT ON COLUMN purse.fast_paths.times IS 'How many.';

@@ -27,6 +27,12 @@ RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog,
 $$;
 COMMENT ON FUNCTION purse.local_stats IS 'Internal: makes purse.stats raise an error.';
 
+CREATE OR REPLACE FUNCTION purse.local_fast_paths(OUT path text, OUT outcome text, OUT times bigint)
+RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  SELECT (NULL::purse.fast_paths).* FROM purse.require_extension('statistics')
+$$;
+COMMENT ON FUNCTION purse.local_fast_paths IS 'Internal: makes purse.fast_paths raise an error.';
+
 CREATE OR REPLACE FUNCTION purse.reset_stats() RETURNS void
 LANGUAGE sql BEGIN ATOMIC END;
 COMMENT ON FUNCTION purse.reset_stats IS 'Does nothing, as the SQL edition has no statistics.';

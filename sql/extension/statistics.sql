@@ -11,6 +11,10 @@ CREATE OR REPLACE FUNCTION purse.local_stats(OUT verb text, OUT status purse.sta
 RETURNS SETOF record AS 'MODULE_PATHNAME', 'purse_local_stats' LANGUAGE c;
 COMMENT ON FUNCTION purse.local_stats IS 'Internal: this server''s rows of purse.stats.';
 
+CREATE OR REPLACE FUNCTION purse.local_fast_paths(OUT path text, OUT outcome text, OUT times bigint)
+RETURNS SETOF record AS 'MODULE_PATHNAME', 'purse_local_fast_paths' LANGUAGE c;
+COMMENT ON FUNCTION purse.local_fast_paths IS 'Internal: the rows of purse.fast_paths.';
+
 CREATE OR REPLACE FUNCTION purse.reset_stats() RETURNS void
 AS 'MODULE_PATHNAME', 'purse_reset_stats' LANGUAGE c;
-COMMENT ON FUNCTION purse.reset_stats IS 'Clears this database''s rows of purse.stats and purse.contention.';
+COMMENT ON FUNCTION purse.reset_stats IS 'Clears this database''s rows of purse.stats, purse.fast_paths and purse.contention.';

@@ -7,6 +7,8 @@ source "$(dirname "$0")/../lib/citus.sh"
 source "$PURSE_ROOT/tests/lib/tap.sh"
 # shellcheck source=tests/lib/sessions.sh
 source "$PURSE_ROOT/tests/lib/sessions.sh"
+# shellcheck source=tests/lib/peek.sh
+source "$PURSE_ROOT/tests/lib/peek.sh"
 
 citus_cluster "citus.shard_count = 4" "citus.recover_2pc_interval = -1"
 cluster_psql coordinator -o /dev/null <<'SQL'
@@ -15,11 +17,9 @@ SELECT create_distributed_table('shipment', 'n'), credit_wallet('ann', 100, 'ann
 SQL
 cluster_config coordinator "synchronous_standby_names = 'absent'"
 cluster_restart coordinator
-# Stale calls make the wallet hot, and only then do its orders flush late.
-cluster_psql coordinator -o /dev/null -c "SET synchronous_commit = local" \
-  -c "SELECT count(place_order('ann', 1, 'stale-' || i, 'h', expected_version => 0)) FROM generate_series(1, 30) i"
+heat coordinator ann
 
-session_start buyer coordinator "BEGIN; SELECT FROM place_order('ann', 1, 'order', 'h');
+session_start buyer coordinator "SET purse.flush_after_unlock = always; BEGIN; SELECT FROM place_order('ann', 1, 'order', 'h');
 COPY shipment FROM STDIN;
 $(seq 100)
 \\.
@@ -30,5 +30,5 @@ tap_is "the workers wait while the coordinator's commit is not durable" "$(sql "
 sql "SELECT pg_cancel_backend($(session_pid buyer coordinator))" >/dev/null
 tap_like "a cancel of that wait is an unknown outcome" "$(session_result buyer)" "FATAL:  08007"
 tap_is "and both halves have committed" \
-  "$(sql "SELECT count(*) FROM shipment; SELECT balance FROM purse.wallets")" $'100\n99'
+  "$(sql "SELECT count(*) FROM shipment" && peek coordinator "SELECT balance FROM purse.wallets WHERE user_id = 'ann'")" $'100\n99'
 tap_done

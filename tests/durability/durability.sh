@@ -1,79 +1,84 @@
 #!/usr/bin/env bash
-# purse.flush_after_unlock lets others see an order before it is durable. Nobody may be told of it until it is.
+# purse.flush_after_unlock makes an order visible before it is durable. Nobody may be told of it until it is.
 # A hot wallet's WAL is held back, from the disk or from a synchronous standby, and then the server is killed.
-# ROUNDS=N repeats both.
+# ROUNDS=100 makes 100 crashes and 100 failovers.
 set -euo pipefail
 # shellcheck source=tests/lib/faults.sh
 source "$(dirname "$0")/../lib/faults.sh"
+source tests/lib/peek.sh
 
 witness=$(cmake_program purse_witness)
+rounds=${ROUNDS:-1}
 wallets=0
 
-version_on() { cluster_sql "$1" "SELECT version FROM purse.wallets WHERE user_id = '$wallet'"; }
-
-# start_rush NAME
+# start_rush: returns once every reader has had an answer.
 start_rush() {
   wallet=hot$((++wallets))
-  cluster_psql "$1" -o /dev/null -c "SELECT purse.unsubscribe('witness')" -c "SELECT purse.subscribe('witness')" \
+  cluster_psql "$server" -o /dev/null -c "SELECT purse.unsubscribe('witness')" -c "SELECT purse.subscribe('witness')" \
     -c "SELECT credit_wallet('$wallet'::text, 1000000000, '$wallet')"
-  cluster_use "$1"
-  "$witness" "$wallet" >"$CLUSTER_ROOT/told" &
+  "$witness" "$(cluster_conninfo "$server")" "$wallet" >"$CLUSTER_ROOT/$wallet" &
   witness_pid=$!
   at_exit end_process "$witness_pid"
-  wait_until 120 cluster_true "$1" "SELECT version > 500 FROM purse.wallets WHERE user_id = '$wallet'"
+  wait_until 120 test -s "$CLUSTER_ROOT/$wallet"
 }
 
-# add_late_order PRIMARY: the orders that wait for the standby may all have been sent to it already. This one was not.
+# The orders that are held back may all have left the server already. This one has not.
 add_late_order() {
-  cluster_sql "$1" "SELECT place_order('$wallet'::text, 1, 'late', 'hash')" >/dev/null 2>&1 &
-  wait_until 120 cluster_true "$1" "SELECT true FROM purse.requests WHERE idem_key = 'late'"
+  heat "$server" "$wallet"
+  cluster_sql "$server" "INSERT INTO sales SELECT '$wallet', version FROM place_order('$wallet'::text, 1, '$wallet-late', 'hash')" \
+    >/dev/null 2>&1 &
+  wait_until 120 peek_true "$server" "SELECT true FROM purse.requests WHERE idem_key = '$wallet-late'"
   sleep 0.3 # as in await_waiter
 }
 
-# check_survivor NAME EVENT: compare what the clients were told with what this server has.
+# check_survivor EVENT: compare what the clients were told with what the server has.
 check_survivor() {
-  local survived way answers told
+  local survived at_risk sales_differ way answers told
   wait "$witness_pid"
-  survived=$(version_on "$1")
+  IFS='|' read -r survived at_risk sales_differ < <(cluster_sql "$server" "SELECT version,
+    NOT EXISTS (SELECT FROM purse.requests WHERE idem_key = '$wallet-late'),
+    version < (SELECT max(version) FROM sales WHERE user_id = '$wallet') FROM get_wallet('$wallet'::text)")
   tap_note "the wallet came back at version $survived"
-  while read -r way answers told; do
-    tap_ok "$2 loses nothing that $way told of" test "$answers" -gt 0 -a "$told" -le "$survived"
-    tap_note "$way: $answers answers, up to version $told"
-  done <"$CLUSTER_ROOT/told"
-  tap_is "the books reconcile after $2" "$(cluster_sql "$1" "SELECT * FROM purse.reconcile()")" ""
+  while read -r answers told way; do
+    tap_ok "$1 loses nothing that $way told of" test "$answers" -gt 0 -a "$told" -le "$survived"
+    tap_note "$answers answers, up to version $told"
+  done < <(tail -n +2 "$CLUSTER_ROOT/$wallet")
+  tap_is "no sale is without its order" "$sales_differ" f
+  # Otherwise the checks above would prove nothing.
+  tap_is "an order that was visible is gone" "$at_risk" t
 }
 
-# Without the late flush no order is visible before it is durable, and the checks above would prove nothing.
-check_orders_were_at_risk() {
-  tap_ok "orders that nobody was told of were visible, and are gone" test "$visible" -gt "$(version_on "$1")"
-  tap_note "a plain SELECT had seen version $visible"
-}
+server=first
+create_server $server "purse.lock_wait = '1min'" "shared_buffers = 32MB" "wal_buffers = 4MB"
+cluster_sql $server "CREATE TABLE sales (user_id text, version bigint, picked boolean, PRIMARY KEY (user_id, version))"
+cluster_stop $server
+start_with_disk_faults $server
 
-for ((round = 0; round < ${ROUNDS:-1}; round++)); do
-  create_server primary
-  cluster_stop primary
-  start_with_disk_faults primary
-
-  start_rush primary
-  stall_wal primary
-  visible=$(version_on primary)
-  cluster_kill primary
-  mend_disk primary
-  cluster_start primary
-  check_survivor primary "a crash"
-  check_orders_were_at_risk primary
-
-  add_synchronous_standby standby primary
-  start_rush primary
-  stall_standby primary
-  add_late_order primary
-  visible=$(version_on primary)
-  cluster_kill primary
-  cluster_promote standby
-  check_survivor standby "a failover"
-  check_orders_were_at_risk standby
-
-  cluster_remove primary
-  cluster_remove standby
+for ((round = 0; round < rounds; round++)); do
+  start_rush
+  stall_wal $server
+  add_late_order
+  cluster_kill $server
+  mend_disk $server
+  start_with_disk_faults $server
+  check_survivor "a crash"
 done
+
+# Only with this setting does a sale flush late when there is a standby.
+cluster_config $server "purse.flush_after_unlock = always"
+for ((round = 0; round < rounds; round++)); do
+  standby=standby$round
+  add_synchronous_standby $standby "$server"
+  start_rush
+  stall_standby "$server"
+  add_late_order
+  cluster_kill "$server"
+  cluster_remove "$server"
+  server=$standby
+  cluster_config $server "synchronous_standby_names = ''"
+  cluster_reload $server
+  cluster_promote $server
+  check_survivor "a failover"
+done
+tap_is "the books reconcile" "$(cluster_sql "$server" "SELECT * FROM purse.reconcile()")" ""
 tap_done

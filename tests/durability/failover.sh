@@ -31,7 +31,7 @@ hold_wallet
 for name in a b c; do line_up $name "SET purse.lock_wait = '5min'; $(bare_order $name 1)"; done
 stall_standby main
 release_wallet
-wait_until 60 cluster_true main "SELECT balance = 97 FROM purse.wallets WHERE user_id = '$wallet'"
+wait_until 60 peek_true main "SELECT balance = 97 FROM purse.wallets WHERE user_id = '$wallet'"
 group=$(commits)
 sleep 0.3 # time for a wrong answer
 cluster_kill main

@@ -3,6 +3,7 @@
 set -euo pipefail
 source scripts/lib/cluster.sh
 source tests/lib/tap.sh
+source tests/lib/peek.sh
 source tests/lib/sessions.sh
 
 cluster_create main
@@ -10,16 +11,13 @@ cluster_psql main -o /dev/null -c "CREATE TABLE own (n int)" \
   -c "SELECT credit_wallet('cold', 1000, 'cold'), credit_wallet('hot', 1000, 'hot')"
 cluster_config main "synchronous_standby_names = 'absent'"
 cluster_restart main
-locally() { cluster_psql main -c "SET synchronous_commit = local" -c "$1"; }
-
-# Stale calls make a wallet hot, and only then do its orders flush late.
-locally "SELECT count(place_order('hot', 1, 's' || i, 'h', expected_version => 0)) FROM generate_series(1, 50) i" >/dev/null
+heat main hot
 
 # interrupt cancel|terminate SQL [VISIBLE_KEY]: ends the SQL's wait for the standby, and sets `outcome`.
 interrupt() {
   session_start caller main "$2"$'\n\\echo carried on'
   session_waits_on caller main SyncRep
-  early=$(cluster_sql main "SELECT count(*) FROM purse.requests WHERE idem_key = '${3:-}'")
+  early=$(peek main "SELECT count(*) FROM purse.requests WHERE idem_key = '${3:-}'")
   cluster_sql main "SELECT pg_$1_backend($(session_pid caller main))" >/dev/null
   outcome=$(session_result caller)
 }
@@ -29,6 +27,8 @@ unknown="^(WARNING:  01000.)?FATAL:  08007.*$lost"
 
 interrupt cancel "SELECT status FROM place_order('cold', 1, 'k1', 'h');" k1
 tap_like "a cancel of an ordinary commit ends the connection, with no receipt" "$early $outcome" "^0 ${unknown#^}"
+tap_is "a commit that does not ask for the standby is acknowledged" \
+  "$(cluster_sql main "SET synchronous_commit = local; SELECT status FROM place_order('cold', 1, 'k7', 'h')")" ok
 interrupt cancel "SELECT status FROM place_order('hot', 1, 'k2', 'h');" k2
 tap_like "so does one of a late flush" "$early $outcome" "^1 ${unknown#^}"
 interrupt terminate "SELECT status FROM place_order('cold', 1, 'k3', 'h');" k3
@@ -49,12 +49,13 @@ tap_is "a retry waits for the standby too, and a cancel of that is an error" "$o
 
 interrupt cancel "INSERT INTO own VALUES (3);"
 tap_is "a transaction without pg_purse ends as PostgreSQL has it" "$outcome" $'WARNING:  01000\ncarried on'
-tap_is "a commit that does not ask for the standby is acknowledged" \
-  "$(locally "SELECT status FROM place_order('cold', 1, 'k7', 'h')")" ok
+interrupt cancel "SET synchronous_commit = local; SELECT status FROM place_order('hot', 1, 'k9', 'h');"
+tap_is "an order that asks for no standby waits for the late commits before it, and a cancel undoes it" \
+  "$outcome $(peek main "SELECT count(*) FROM purse.requests WHERE idem_key = 'k9'")" "ERROR:  57014 0"
 
 session_start holder main "BEGIN; SELECT FROM lock_wallet('cold'); SELECT pg_sleep(3600)"
 session_waits_on holder main PgSleep
-tap_is "and so is one that had nothing to write" \
+tap_is "a call that had nothing to write is answered" \
   "$(cluster_sql main "SET purse.lock_wait = 1; SET purse.flush_after_unlock = off;
                        SELECT status FROM place_order('cold', 1, 'k8', 'h')")" busy
 

@@ -139,26 +139,18 @@ exec {socket}>&-
 
 add_synchronous_standby standby main
 hold_wallet
-line_up a "$(bare_order a 1)"
-line_up b "SET synchronous_commit = local; $(bare_order b 1)"
+line_up first "SET synchronous_commit = local; $(bare_order first 1)"
+for name in a b c; do line_up $name "$(bare_order $name 1)"; done
+line_up last "SET synchronous_commit = local; $(bare_order last 1)"
 cluster_stop standby
 release_wallet
-tap_is "a member does not wait for its leader's standby" "$(statuses b): $(commits)" "ok: a+b"
-signal terminate a
-cluster_start standby
-hold_wallet
-line_up a "SET synchronous_commit = local; $(bare_order a 1)"
-line_up b "$(bare_order b 1)"
-line_up c "$(bare_order c 1)"
-cluster_stop standby
-release_wallet
-session_waits_on b main SyncRep
-session_waits_on c main SyncRep
-tap_is "but for its own" "$(statuses a): $(commits)" "ok: a+b+c"
+for name in a b c last; do session_waits_on $name main SyncRep; done
+tap_is "a group waits for the standby, and so does a call that comes after it, but none before" \
+  "$(statuses first): $(commits)" "ok: first a+b+c"
 signal cancel c
 tap_like "a cancel of that wait is an unknown outcome" "$(results c)" "^[^|]*08007[^|]*$"
 cluster_start standby
-tap_is "the others are told once the standby is back" "$(statuses b)" ok
+tap_is "the others are told once the standby is back" "$(statuses a b last)" "ok ok ok"
 
 tap_is "the books reconcile" "$(cluster_sql main "SELECT * FROM purse.reconcile()")" ""
 tap_done

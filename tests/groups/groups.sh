@@ -41,6 +41,7 @@ results a b c d e >/dev/null
 tap_is "no group overtakes a call that queues by itself" "$(commits)" "a+b c d+e"
 
 hold_wallet
+cluster_psql main -o /dev/null -c "SELECT purse.reset_stats()"
 line_up a "SELECT status::text, balance::varchar, replayed::text, 1 FROM $(order a 1);"
 line_up b "SELECT ($(order b 1)).status::text;"
 line_up c "SELECT status FROM place_order('$wallet'::text, 1, '$wallet-c', purse.body_hash(to_jsonb(random())));"
@@ -50,33 +51,40 @@ release_wallet
 tap_is "casts to text, pg_purse's helpers and a condition that comes first keep a call in its group" \
   "$(results a b c d e): $(commits)" "ok|99|false|1 ok ok ok ok: a+b+c+d+e"
 
-# stays_out WHAT SQL: the SQL has the call "b" where it says CALL. It must not join the group before it.
+reasons() { cluster_sql main "SELECT string_agg(outcome, ' ' ORDER BY outcome) FROM purse.fast_paths, generate_series(1, times) WHERE path = 'group'"; }
+tap_is "purse.fast_paths counts each call of a group" "$(reasons)" "taken taken taken taken taken"
+
+# stays_out WHAT SQL: the SQL has the call "b" where it says CALL. It must not join the group before it, for $reason.
 stays_out() {
   hold_wallet
+  cluster_psql main -o /dev/null -c "SELECT purse.reset_stats()"
   line_up a "$(bare_order a 1)"
   line_up b "${2//CALL/$(order b 1 "${3:-}")}"
   release_wallet
   results a b >/dev/null
-  tap_is "a call stays out $1" "$(commits)" "${expected:-a b}"
+  tap_is "a call stays out $1" "$(commits), $(reasons)" "${expected:-a b}, ${leaders_reason:-alone} $reason"
 }
+reason=transaction
 expected=a stays_out "if its transaction goes on" "BEGIN; SELECT CALL; ROLLBACK;"
 expected=a stays_out "if a statement follows in its query" 'SELECT CALL \; SELECT 1 / 0;'
+expected=a stays_out "at REPEATABLE READ" "SET default_transaction_isolation = 'repeatable read'; SELECT CALL;"
+reason=statement
 expected=a stays_out "if its statement computes a column" "SELECT 1 / (balance - 98) FROM CALL;"
 expected=a stays_out "if a cast can fail" "SELECT status::text::integer FROM CALL;"
 expected=a stays_out "if a subquery follows it" "SELECT status, (SELECT 1 / (random() * 0)) FROM CALL;"
 expected=a stays_out "if its statement filters" "SELECT * FROM CALL WHERE 1 / (balance - 98) = 0;"
 expected=a stays_out "if its statement calls more" "SELECT CALL, 1 / (random() * 0);"
 expected=a stays_out "in a function" "DO \$\$ DECLARE r record; BEGIN FOR r IN SELECT * FROM CALL LOOP RAISE 'no'; END LOOP; END \$\$;"
-expected=a stays_out "at REPEATABLE READ" "SET default_transaction_isolation = 'repeatable read'; SELECT CALL;"
 stays_out "if an argument calls a user's function" "SELECT CALL;" "order_ref => one()::text"
 stays_out "if its condition does" "SELECT * FROM CALL WHERE (SELECT one()) = 1;"
-stays_out "with large details" "SELECT CALL;" "details => to_jsonb(repeat('x', 5000))"
-stays_out "when told to" "SET purse.group_orders = off; SELECT CALL;"
-stays_out "without the late flush" "SET purse.flush_after_unlock = off; SELECT CALL;"
-stays_out "with remote_apply" "SET synchronous_commit = remote_apply; SELECT CALL;"
+reason=large_call stays_out "with large details" "SELECT CALL;" "details => to_jsonb(repeat('x', 5000))"
+reason=switched_off stays_out "when told to" "SET purse.group_orders = off; SELECT CALL;"
+reason=switched_off stays_out "without the late flush" "SET purse.flush_after_unlock = off; SELECT CALL;"
+reason=remote_apply stays_out "with remote_apply" "SET synchronous_commit = remote_apply; SELECT CALL;"
+reason=alone stays_out "with another synchronous_commit" "SET synchronous_commit = local; SELECT CALL;"
 
 local_sql "ALTER TABLE purse.order_ref ADD COLUMN who text DEFAULT session_user"
-stays_out "if a DBA has added a column" "SELECT CALL;"
+leaders_reason=changed_tables reason=changed_tables stays_out "if a DBA has added a column" "SELECT CALL;"
 local_sql "ALTER TABLE purse.order_ref DROP COLUMN who"
 
 # extended NAME SCRIPT: the same as line_up, in the extended protocol.

@@ -5,6 +5,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/faults.sh"
 # shellcheck source=tests/lib/sessions.sh
 source "$PURSE_ROOT/tests/lib/sessions.sh"
+# shellcheck source=tests/lib/peek.sh
+source "$PURSE_ROOT/tests/lib/peek.sh"
 
 lines=0
 
@@ -36,7 +38,7 @@ results() {
 
 # commits: the names in the wallet's keys, in order. Those of one transaction are joined by "+".
 commits() {
-  cluster_sql main "SELECT string_agg(names, ' ' ORDER BY first) FROM (
+  peek main "SELECT string_agg(names, ' ' ORDER BY first) FROM (
     SELECT string_agg(split_part(idem_key, '-', 2), '+' ORDER BY id) AS names, min(id) AS first
     FROM purse.entry WHERE idem_key LIKE '$wallet-%' GROUP BY created_at, xmin::text) AS transactions"
 }

@@ -70,6 +70,7 @@ FROM (VALUES
   ('purse.requests', 'idem_key verb user_id asset amount status id created_at'),
   ('purse.contention',
    'user_id asset hot calls contended contention_rate waiting busy stale wait_ms_total wait_ms_max'),
+  ('purse.fast_paths', 'path outcome times'),
   ('purse.stats', 'verb status calls replays')) AS view (name, columns);
 
 \ir ../lib/finish.sql

@@ -54,7 +54,7 @@ SELECT is(who_may('SELECT * FROM ' || what), 'clerk, watcher, boss', 'reader, mo
 FROM unnest(ARRAY['purse.reconcile()', $$purse.settlement('2020-01-01', '2020-01-01')$$]) AS what;
 
 SELECT is(who_may('SELECT * FROM ' || what), 'watcher, boss', 'monitor and admin: ' || what) FROM unnest(ARRAY[
-  'purse.contention', 'purse.stats', 'purse.leases', 'purse.consumers']) AS what;
+  'purse.contention', 'purse.stats', 'purse.fast_paths', 'purse.leases', 'purse.consumers']) AS what;
 
 SELECT is(who_may('SELECT * FROM ' || what), 'boss', 'admin alone: ' || what) FROM unnest(ARRAY[
   'purse.freeze_wallet(1)', 'purse.unfreeze_wallet(1)', $$purse.adjust_wallet(1, 1, 'k', 'why')$$, 'purse.redact(1)',

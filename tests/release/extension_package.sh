@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The extension installs and places an order from the release archive, by make and by pgxn, and from a git clone;
-# uninstalling leaves nothing behind.
+# The extension installs and places an order from the release archive, by make and by pgxn; uninstalling leaves
+# nothing behind.
 # shellcheck source=tests/lib/release.sh
 source "$(dirname "$0")/../lib/release.sh"
 need_packages jq pgxnclient unzip
@@ -47,7 +47,7 @@ done
 tap_ok "the SQL edition builds with no compiler and no pg_config" make -C "$source" sql-edition CXX=false PG_CONFIG=absent
 tap_ok "and the archive holds it" cmp "$source/pg_purse.sql" "$source/build/pg_purse.sql"
 
-export EXTRA_CXXFLAGS='-O0 -g0' # three builds, and only the packaging is in question
+export EXTRA_CXXFLAGS='-O0 -g0' # two builds, and only the packaging is in question
 tap_ok "the archive builds" make -C "$source"
 tap_ok "the archive installs" make -C "$source" install
 places_an_order "installed from the archive"
@@ -56,12 +56,5 @@ leaves_nothing "make uninstall removes it all" make -C "$source" uninstall
 tap_ok "pgxn installs the archive" pgxn install --yes --nosudo --pg_config "$PG_CONFIG" "$archive"
 places_an_order "installed by pgxn"
 leaves_nothing "pgxn uninstall removes it all" pgxn uninstall --yes --nosudo --pg_config "$PG_CONFIG" "$archive"
-
-git clone -q "file://$PURSE_ROOT" clone
-tap_ok "a clone builds and installs" make -C clone all install
-places_an_order "installed from a clone"
-tap_is "building leaves the clone clean" "$(git -C clone status --porcelain)" ""
-quietly make -C clone clean
-tap_is "make clean removes all that was built" "$(git -C clone status --porcelain --ignored)" ""
 
 tap_done

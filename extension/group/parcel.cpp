@@ -18,18 +18,25 @@ std::size_t details_size(const Request& request) {
 bool Parcel::fits(const Request& request) {
   std::size_t size = details_size(request);
   for (const std::string_view* text : texts_of(request)) size += text->size();
-  return size <= kBytes && request.to_user_id.empty() && request.payees.empty() &&
-         request.allowance == nullptr;
+  if (const AllowanceTerms* terms = request.allowance)
+    size += terms->name.size() + terms->schedule.time_zone.size();
+  return size <= kBytes;
 }
 
 void Parcel::pack(const Request& request) {
   request_ = request;
   char* next = std::copy_n(static_cast<const char*>(request.details), details_size(request), bytes_.data());
   if (request.details != nullptr) request_.details = bytes_.data();
-  for (std::string_view* text : texts_of(request_)) {
-    *text = {next, text->copy(next, text->size())};
-    next += text->size();
-  }
+  const auto take_in = [&](std::string_view& text) {
+    text = {next, text.copy(next, text.size())};
+    next += text.size();
+  };
+  for (std::string_view* text : texts_of(request_)) take_in(*text);
+  if (request.allowance == nullptr) return;
+  allowance_ = *request.allowance;
+  request_.allowance = &allowance_;
+  take_in(allowance_.name);
+  take_in(allowance_.schedule.time_zone);
 }
 
 }  // namespace purse::pg

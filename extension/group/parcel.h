@@ -7,6 +7,7 @@ namespace purse::pg {
 
 class Parcel {
  public:
+  // The request must have no payee.
   static bool fits(const Request& request);
 
   void pack(const Request& request);
@@ -16,6 +17,7 @@ class Parcel {
   static constexpr std::size_t kBytes = 4096;
 
   Request request_;
+  AllowanceTerms allowance_;
   alignas(MAXIMUM_ALIGNOF) std::array<char, kBytes> bytes_;
 };
 

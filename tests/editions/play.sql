@@ -28,6 +28,17 @@ BEGIN
                    ORDER BY created_at DESC, user_id, version DESC OFFSET back LIMIT 1), $q$'ann', 1$q$);
 END $$;
 
+-- The same for one of the last open holds, or for the first grant that it has.
+CREATE FUNCTION pg_temp.open_hold(its_grant boolean) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  back constant integer := pg_temp.upto(2);
+  holds constant text[] := ARRAY(
+    SELECT format('%L, %s', user_id, CASE WHEN its_grant THEN credit_ids[1] ELSE id END) FROM purse.order_state
+    WHERE state = 'held' AND expires_at > purse.now() AND (credit_ids[1] > 0 OR NOT its_grant) ORDER BY id DESC);
+BEGIN
+  RETURN holds[least(1 + back, cardinality(holds))];
+END $$;
+
 -- No debt has an owner, no hold an undrawn part, and the balance may lack what free grants have not repaid.
 CREATE FUNCTION pg_temp.as_0_2_left_it(lacking integer) RETURNS void LANGUAGE sql BEGIN ATOMIC
   DELETE FROM purse.debt WHERE user_id = 'old';
@@ -45,21 +56,22 @@ DECLARE
   amount constant integer := CASE WHEN random() < 0.08 THEN 700 ELSE pg_temp.upto(60) END;
   or_all constant text := pg_temp.one_of('', ', ' || amount / 2, ', ' || amount / 4);
   the_asset constant text := CASE WHEN random() < 0.05 THEN 'miles' END;
-  ref constant text := pg_temp.one_of(NULL, NULL, NULL, 'A', 'B', 'R' || n / 20);
+  ref constant text := pg_temp.one_of(NULL, NULL, NULL, NULL, NULL, 'A', 'B', 'R' || n / 20);
   sum constant bigint := pg_temp.sum_for(who, amount);
   details constant jsonb := pg_temp.one_of(NULL, n::text, '{"member": "m"}', '{"member": 7, "key": "k"}');
   expiry constant timestamptz := CASE WHEN random() < 0.7 THEN pg_temp.half_past(pg_temp.upto(7) - 1) END;
   start constant timestamptz := CASE WHEN random() < 0.3 THEN pg_temp.half_past(pg_temp.upto(3) - 1) END;
   ttl constant text := pg_temp.upto(3) || ' hours 15 min';
-  hold constant text := pg_temp.recent('hold');
-  credit constant text := pg_temp.recent('credit', 'pending', 'transfer_in', 'allowance');
+  hold constant text := coalesce(CASE WHEN random() < 0.7 THEN pg_temp.open_hold(false) END, pg_temp.recent('hold'));
+  credit constant text := coalesce(CASE WHEN random() < 0.5 THEN pg_temp.open_hold(true) END,
+                                   pg_temp.recent('credit', 'pending', 'transfer_in', 'allowance'));
   subscriber constant text := regexp_replace(who, 'nobody|old', 'cy');
   plan constant text := pg_temp.one_of('plan', 'plan', 'extra');
   anchor constant timestamptz := pg_temp.half_past(pg_temp.upto(60) - 50);
   zone constant text := pg_temp.one_of(NULL, 'Europe/London', 'America/Santiago');
 BEGIN
   RETURN CASE pg_temp.one_of('order', 'order', 'order', 'batch', 'bill', 'credit', 'credit', 'grant', 'grant', 'grant',
-                             'hold', 'hold', 'hold', 'hold', 'renew', 'renew', 'capture', 'finish', 'finish', 'void',
+                             'hold', 'hold', 'hold', 'hold', 'hold', 'hold', 'renew', 'renew', 'capture', 'finish', 'void',
                              'refund', 'refund', 'refund', 'revoke', 'revoke', 'revoke', 'adjust', 'correct', 'redate', 'allowance',
                              'limit', 'transfer', 'pay', 'unpay', 'wallet', 'wallet', 'clock', 'clock')
     WHEN 'order' THEN format('place_order(%L, %s, %L, %L, %L, %L, %L, %L)', who, sum, key, 'h', the_asset, details, ref,

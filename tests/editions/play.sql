@@ -164,7 +164,8 @@ END $$;
 
 DO $$ BEGIN
   PERFORM purse.start_sandbox(), purse.subscribe('watcher'), setval('purse.entry_id', 7000000000);
-  PERFORM purse.advance_clock('2100-01-01' - purse.now()), purse.open_wallet('fees'::text);
+  PERFORM purse.advance_clock('2100-01-01' - purse.now());
+  PERFORM purse.open_wallet('fees'::text);
 END $$;
 SET seed = :seed;
 CALL pg_temp.play(:calls);

@@ -9,7 +9,11 @@ source tests/lib/tap.sh
 cluster_create main
 cluster_psql main >/dev/null <<'SQL'
 SELECT purse.start_sandbox(), purse.subscribe('watcher');
-SELECT credit_wallet(who, 10, who) FROM unnest('{plain,held,overdrawn,frozen,granted,two,pending,lapsed,expired}'::text[]) who;
+SELECT credit_wallet(who, 10, who)
+FROM unnest('{plain,held,overdrawn,frozen,granted,two,pending,lapsed,expired,monthly,daily,capped}'::text[]) who;
+SELECT set_allowance('monthly', 'plan', 6, 'm'), set_allowance('daily', 'plan', 6, 'd', every => '1 day');
+SELECT purse.set_limit('capped', 'all', 9, every => '100 years'), purse.set_limit('capped', 'a', 8, every => '1 day', tag => 'a', value => '1');
+SELECT place_order('capped', 2, 'counted', 'h', details => '{"a": 1}');
 SELECT hold_order('held', 4, 'hold', 'h', '9 days'), hold_order('lapsed', 4, 'brief', 'h', '1 day'), purse.freeze_wallet('frozen');
 SELECT purse.allow_overdraft(who, 5) FROM unnest('{held,overdrawn}'::text[]) who;
 SELECT place_order('overdrawn', 12, 'debt', 'h');
@@ -29,6 +33,7 @@ BEGIN
     receipt, (SELECT to_jsonb(w) - 'last_position' FROM purse.wallet w WHERE user_id = who),
     ARRAY(SELECT to_jsonb(e) - 'created_at' FROM purse.entry e WHERE id > 1000 ORDER BY id),
     ARRAY(SELECT c FROM purse.later_credit c WHERE user_id = who ORDER BY id),
+    ARRAY(SELECT l FROM purse.spending_limit l WHERE user_id = who ORDER BY name),
     ARRAY(SELECT entry_id FROM purse.event WHERE entry_id > 1000 ORDER BY position));
 EXCEPTION WHEN raise_exception THEN
   RETURN SQLERRM;
@@ -40,7 +45,6 @@ SQL
 after_change() {
   cluster_psql main -v name="$1" -v pattern="$2" -v replacement="$3" 2>&1 <<SQL || true
 BEGIN;
-DO 'BEGIN PERFORM purse.require_whole_books(); END'; -- as a session's first call does, which takes no shortcut
 SELECT regexp_replace(pg_get_functiondef(:'name'::regproc), :'pattern', :'replacement') \gexec
 $4;
 SQL
@@ -49,14 +53,15 @@ SQL
 shortcut=$(after_change purse.try_plain_order BEGIN BEGIN "SELECT * FROM outcomes")
 tap_is "the shortcut writes what the rules write" \
   "$(diff <(echo "$shortcut") <(after_change purse.try_plain_order BEGIN 'BEGIN RETURN NULL;' "SELECT * FROM outcomes") | head)" ""
-tap_is "and takes the orders that need only the wallet's row" \
+tap_is "and takes the orders that need only the wallet's row and limits" \
   "$(after_change purse.execute BEGIN 'BEGIN RETURN NULL;' \
     "SELECT user_id, min(amount), max(amount) FROM outcomes WHERE outcome LIKE '%\"ok\"%' GROUP BY 1 ORDER BY 1" | tr '|' ' ' | xargs)" \
-  "granted 1 5 held 0 11 overdrawn 0 3 pending 0 10 plain 0 10 two 1 2"
+  "capped 0 7 granted 1 5 held 0 6 monthly 1 5 pending 0 10 plain 0 10 two 1 2"
 
 for call in "place_order('plain', 11, 'k', 'h')" "place_orders('{plain}'::text[], '{11}', '{k}', '{h}')" \
   "hold_order('plain', 11, 'k', 'h')" "transfer_funds('plain', 'held', 11, 'k')" \
-  "pay_order('plain', '{held}'::text[], '{11}', 'k', 'h')"; do
+  "pay_order('plain', '{held}'::text[], '{11}', 'k', 'h')" \
+  "renew_hold('held', (SELECT id FROM purse.orders WHERE user_id = 'held'), 16, 'k')"; do
   tap_like "without the rules' check of funds, the tables refuse ${call%%(*}" \
     "$(after_change purse.can_pay 'RETURN \(.*' 'RETURN true' "SELECT $call")" entry_within_funds
 done

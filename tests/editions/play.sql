@@ -154,6 +154,9 @@ BEGIN
     END;
     answer := regexp_replace(answer, '(,[tf]),[tf]\)$', '\1)');  -- only the extension has hot wallets
     INSERT INTO said (line) VALUES (format('%s -> %s', calls[n], answer));
+    IF n % 10 = 0 THEN
+      PERFORM pg_temp.say_rows('(SELECT * FROM purse.debt WHERE owed > 0)');
+    END IF;
     IF n % 100 = 0 THEN
       PERFORM pg_temp.say_rows('purse.wallets', 'purse.credits', 'purse.grants', 'purse.allowances', 'purse.limits', 'purse.wallet',
                                'purse.later_credit', 'purse.debt', 'purse.allowance', 'purse.spending_limit');

@@ -31,6 +31,8 @@ COMMENT ON FUNCTION purse.check_allowances IS 'Internal: each allowance against 
 CREATE OR REPLACE FUNCTION purse.check_limits()
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  moment constant timestamptz := purse.now();
 BEGIN
   RETURN QUERY
   SELECT coalesce(w.user_id, l.user_id), coalesce(w.asset, l.asset), 'limits', coalesce(l.limits, 0)::numeric,
@@ -44,6 +46,7 @@ BEGIN
     RETURN;
   END IF;
   -- A window that began before the cut may have lost entries, and a counter stops at the most that it can hold.
+  -- The count of a window that has ended is never read again, so refunds do not lower it.
   RETURN QUERY
   WITH summed AS NOT MATERIALIZED (
     SELECT c.user_id, c.asset, c.name, sum(c.paid - c.refunded) AS spent, sum(c.held) AS held, sum(c.its_spent) AS its_spent,
@@ -53,7 +56,8 @@ BEGIN
                  NULL::timestamptz AS window_start
           FROM purse.limit_use u
           UNION ALL
-          SELECT l.name, l.user_id, l.asset, 0, 0, 0, l.spent, l.held, l.window_start FROM purse.spending_limit l) c
+          SELECT l.name, l.user_id, l.asset, 0, 0, 0, l.spent, l.held, CASE WHEN l.window_end > moment THEN l.window_start END
+          FROM purse.spending_limit l) c
     GROUP BY c.user_id, c.asset, c.name),
   wrong AS MATERIALIZED (SELECT * FROM summed s WHERE s.whole AND s.spent <> s.its_spent OR s.held <> s.its_held)
   SELECT x.user_id, x.asset, format('%s: limit %s', c.problem, to_json(x.name)), c.expected, c.actual

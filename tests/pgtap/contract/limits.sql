@@ -114,6 +114,8 @@ FROM (VALUES ('1 week', NULL, NULL, '2096-03-12', 'a week begins on Monday'),
              ('24 hours', '2096-03-10 17:00', 'America/New_York', '2096-03-11 17:00', 'hours are elapsed time'),
              ('1 day', '2096-03-10 17:00', 'America/New_York', '2096-03-11 16:00', 'and days are not'))
      AS limits (every, anchor, zone, resets_at, what);
+CALL given($$SELECT refund_order('bob', id_of('february'), 'much-later')$$);
+SELECT is_empty('SELECT * FROM purse.reconcile()', 'a refund after its window has ended is no damage');
 SELECT is(wallet('ann'), 'balance=899 held=0 available=899 v2', 'no limit writes an entry');
 SELECT same_rows($$SELECT used, resets_at FROM purse.limits WHERE user_id = 'bob'$$, $$VALUES (0, timestamptz '2096-04-01')$$,
                  'the limit of an idle wallet is shown as of now');

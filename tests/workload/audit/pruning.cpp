@@ -15,6 +15,11 @@ bool same_entry(const Entry& a, const Entry& b) {
 
 bool draws_on(const model::Lots& lots, std::size_t place) { return model::total_of(lots, place) > 0; }
 
+bool owes(const model::Funds& funds, std::int64_t order_id) {
+  return std::any_of(funds.debts.begin(), funds.debts.end(),
+                     [&](const model::Debt& debt) { return debt.order_id == order_id && debt.owed > 0; });
+}
+
 bool had_no_grant(const Audit& audit, const model::Funds& funds, const Call& call, Time sent) {
   return std::all_of(funds.grants.begin(), funds.grants.end(), [&](const model::Grant& grant) {
     return grant.id != call.request.credit_id || grant.made_at > sent ||
@@ -112,7 +117,7 @@ void count_old_duplicate(Audit& audit, const Replay& wallet, const Call& call) {
 void check_last_prune(Audit& audit, const Replay& wallet) {
   const WalletViews& shown = views_of(audit.books.views, wallet.id);
   for (const auto& [id, order] : wallet.model.orders) {
-    if (may_be_pruned(audit, order.dated) && shown.orders.count(id) > 0) {
+    if (may_be_pruned(audit, order.dated) && shown.orders.count(id) > 0 && !owes(wallet.model.funds, id)) {
       fault(audit, wallet.id, "the last prune left order " + std::to_string(id));
     }
   }

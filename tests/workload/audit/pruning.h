@@ -23,7 +23,8 @@ bool names_something_gone(Audit& audit, const Replay& wallet, const Call& call, 
 // For the summary: a duplicate_order shows that the ref of an order outlives it.
 void count_old_duplicate(Audit& audit, const Replay& wallet, const Call& call);
 
-// The last prune, which had the database to itself, left no old order, and kept the balance at its cut.
+// The last prune, which had the database to itself, left no old order but those whose debt is not covered,
+// and kept the balance at its cut.
 void check_last_prune(Audit& audit, const Replay& wallet);
 
 }  // namespace workload

@@ -308,8 +308,8 @@ Request Requests::redating(Verb verb, const WalletId& wallet) {
   return request;
 }
 
-// Often a change to one that was set lately. In a sandbox all but the yearly ones end, or their periods would
-// soon outnumber the calls.
+// Often a change to one that was set lately. In a sandbox all but a few yearly ones end, or their periods
+// would soon outnumber the calls.
 Request Requests::allowance(const WalletId& wallet) {
   const std::array<Schedule, 8> lengths = {{{1}, {1}, {1}, {3}, {12}, {0, 1}, {0, 7}, {0, 30}}};
   Request request = blank(Verb::allowance, wallet);
@@ -328,7 +328,7 @@ Request Requests::allowance(const WalletId& wallet) {
   request.terms.priority = any_of(priorities);
   if (chance(10)) {
     request.until = chance(70) ? moment_ahead() : clock_now() - day;
-  } else if (run_.options.sandbox && request.schedule.months != 12) {
+  } else if (run_.options.sandbox && (request.schedule.months != 12 || chance(90))) {
     request.until = moment_ahead() + between(1, request.schedule.days == 1 ? 20 : 400) * day;
   }
   return request;

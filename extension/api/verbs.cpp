@@ -82,11 +82,10 @@ void keep_memory_between_batches(int orders) {
 }
 
 const void* adjustment_details(const Argument& reason) {
-  static Statement build{"SELECT jsonb_build_object('reason', $1, 'role', $2)"};
+  static Statement build{"SELECT jsonb_build_object('reason', $1, 'role', purse.calling_role())"};
   require_not_null(reason);
   if (text_view(reason.datum).empty()) refuse("reason must not be empty");
-  const Value role = text_value(GetUserNameFromId(GetOuterUserId(), false));
-  const Result details = run(build, {{TEXTOID, reason.datum, false}, role});
+  const Result details = run(build, {{TEXTOID, reason.datum, false}});
   return read_details({reason.name, details.values[0], false});
 }
 

@@ -71,11 +71,15 @@ struct Change {
 };
 
 void apply(Store& store, StoredWallet& wallet, const Change& change) {
+  static Statement log{"SELECT purse.log_settings($1, $2, $3, $4, $5, $6)"};
   const WalletRow before = wallet.row;
   wallet.row.frozen = change.frozen.value_or(before.frozen);
   wallet.row.overdraft = change.overdraft.value_or(before.overdraft);
   if (wallet.row.room() < 0) raise_refusal(Refusal::balance_overflow, "amount");
-  if (!same_settings(wallet.row, before)) store.write_settings(wallet);
+  if (same_settings(wallet.row, before)) return;
+  store.write_settings(wallet);
+  run(log, {text_value(before.key.user_id), text_value(before.key.asset), bool_value(before.frozen),
+            bool_value(wallet.row.frozen), int_value(before.overdraft), int_value(wallet.row.overdraft)});
 }
 
 // Locks the wallet until the transaction ends. The row that it returns is as of now.

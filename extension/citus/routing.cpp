@@ -32,6 +32,14 @@ bool has_local_time(const FuncExpr& call) {
   return false;
 }
 
+// A worker would not know purse.reason, which may be set only after the statement is planned.
+bool is_logged(const FuncExpr& call) {
+  constexpr std::array<std::string_view, 7> kLogged{"freeze_wallet", "unfreeze_wallet", "allow_overdraft",
+                                                    "set_limit",     "remove_limit",    "redact",
+                                                    "repair_wallet"};
+  return std::find(kLogged.begin(), kLogged.end(), get_func_name(call.funcid)) != kLogged.end();
+}
+
 // The statement may name one of the verb's forms in sql/api/id_forms.sql, which is just being inlined.
 bool is_same_verb(Oid function, Oid verb) {
   return get_func_namespace(function) == get_func_namespace(verb) &&
@@ -73,7 +81,7 @@ PURSE_FUNCTION(route_safely) {
 
   Node* user = strip_implicit_coercions(static_cast<Node*>(linitial(call.args)));
   if (!IsA(user, Const)) PG_RETURN_POINTER(nullptr);
-  const bool stays = !can_be_hashed(*castNode(Const, user)) || has_local_time(call) ||
+  const bool stays = !can_be_hashed(*castNode(Const, user)) || has_local_time(call) || is_logged(call) ||
                      (query != nullptr && does_more_than_call(*query, call));
   PG_RETURN_POINTER(stays ? with_hidden_user(call) : nullptr);
 }

@@ -52,6 +52,8 @@ void define_settings() {
   DefineCustomBoolVariable("purse.group_orders", "Lets calls that wait for one wallet share a commit.",
                            nullptr, &settings.group_orders, defaults.group_orders, PGC_USERSET, 0, nullptr,
                            nullptr, nullptr);
+  DefineCustomStringVariable("purse.reason", "What purse.admin_log gives as the reason for a change.",
+                             nullptr, &settings.reason, "", PGC_USERSET, 0, nullptr, nullptr, nullptr);
   // Only a preloaded library may define a setting that needs a restart; in any other this one has no effect.
   DefineCustomIntVariable("purse.max_tracked_wallets", "How many wallets purse.contention can hold.", nullptr,
                           &settings.max_tracked_wallets, defaults.max_tracked_wallets, 1, 10000000,

@@ -13,6 +13,7 @@ struct Settings {
   double hot_threshold = 0.05;
   int flush_after_unlock = kLateFlushOn;
   bool group_orders = true;
+  char* reason = nullptr;
   int max_tracked_wallets = 10000;
 };
 

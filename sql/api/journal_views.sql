@@ -68,6 +68,24 @@ COMMENT ON COLUMN purse.orders.details IS 'As passed, until redacted.';
 COMMENT ON COLUMN purse.orders.created_at IS 'When it was placed or held.';
 COMMENT ON COLUMN purse.orders.expires_at IS 'When the hold lapses, or would have. NULL if never held.';
 
+-- From the payees' own entries, so that on Citus a row needs one shard. A payer's entry has no counterparty.
+CREATE OR REPLACE VIEW purse.payments AS
+SELECT e.order_id, e.counterparty AS user_id, e.user_id AS to_user_id, e.asset, e.delta AS amount,
+       (SELECT coalesce(-sum(r.delta), 0)::bigint FROM purse.entry r
+        WHERE r.counterparty = e.counterparty AND r.order_id = e.order_id AND r.user_id = e.user_id
+          AND r.kind = 'payment_refund') AS refunded,
+       e.created_at
+FROM purse.entry e WHERE e.kind = 'payment' AND e.counterparty IS NOT NULL;
+
+COMMENT ON VIEW purse.payments IS 'One row for each payee of each payment.';
+COMMENT ON COLUMN purse.payments.order_id IS 'The id in purse.orders.';
+COMMENT ON COLUMN purse.payments.user_id IS 'Who paid.';
+COMMENT ON COLUMN purse.payments.to_user_id IS 'Who was paid.';
+COMMENT ON COLUMN purse.payments.asset IS 'What it was paid in.';
+COMMENT ON COLUMN purse.payments.amount IS 'This payee''s part.';
+COMMENT ON COLUMN purse.payments.refunded IS 'How much of it this payee has returned.';
+COMMENT ON COLUMN purse.payments.created_at IS 'When it was paid.';
+
 -- An entry makes up to two moves: its own, and a repayment, whose total is 0. Each lists its grants, and the rest of
 -- its total is plain. A hold lists grants too, but moves nothing.
 -- The LIMIT drops no row. It makes the planner expect one part, not ten, and so spares short queries its compiler.

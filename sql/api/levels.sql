@@ -6,7 +6,8 @@ CREATE OR REPLACE FUNCTION purse.level_names(level text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   books constant text[] := '{
-    wallets, orders, journal, credits, requests, grants, allocations, overdrafts, allowances, limits, get_wallet, balance_at,
+    wallets, orders, journal, credits, requests, grants, allocations, overdrafts, allowances, limits, payments,
+    get_wallet, balance_at,
     is_hot}'::text[];
   reports constant text[] := '{reconcile, settlement}'::text[];
   app constant text[] := '{
@@ -19,12 +20,12 @@ DECLARE
     contention, stats, fast_paths, leases, consumers, doctor,
     local_contention, local_stats, local_fast_paths, cluster_statistics}'::text[];
   admin constant text[] := '{
-    freeze_wallet, unfreeze_wallet, adjust_wallet, allow_overdraft, redact, maintain, prune, reset_stats,
+    admin_log, freeze_wallet, unfreeze_wallet, adjust_wallet, allow_overdraft, redact, maintain, prune, reset_stats,
     grant_access, revoke_access, distribute, cutover_script, start_sandbox, advance_clock, reset_books,
     due_wallets, book_expiries, lapsed_leases, forget_lease, check_cut, begin_prune, prune_steps, prune_step}'::text[];
 BEGIN
   RETURN CASE level
-    WHEN 'reader' THEN books || reports
+    WHEN 'reader' THEN books || reports || 'admin_log'::text
     WHEN 'app' THEN books || app
     WHEN 'monitor' THEN reports || monitor
     WHEN 'admin' THEN books || reports || app || monitor || admin

@@ -57,6 +57,16 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.recount_limits IS 'Internal: sets these limits'' counters to what the journal and the open holds say.';
 
+-- Without the value, which may be personal and could never be taken out of the log.
+CREATE OR REPLACE FUNCTION purse.logged_limit(l purse.spending_limit) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET IntervalStyle = postgres AS $$
+BEGIN
+  RETURN CASE WHEN l.name IS NOT NULL THEN
+    jsonb_build_object('name', l.name, 'amount', l.amount, 'every', l.every, 'anchor', l.anchor, 'time_zone', l.time_zone,
+                       'tag', nullif(l.tag, '')) END;
+END $$;
+COMMENT ON FUNCTION purse.logged_limit IS 'Internal: a limit''s terms as purse.admin_log shows them. NULL for no limit.';
+
 -- Both functions update the wallet's row, so that a transaction with an older snapshot gets 40001.
 CREATE OR REPLACE FUNCTION purse.set_limit(
   user_id anycompatible, name text, amount bigint, asset text DEFAULT 'points', every interval DEFAULT '1 month',
@@ -66,7 +76,7 @@ LANGUAGE plpgsql ROWS 1 SECURITY DEFINER SET search_path = pg_catalog, pg_temp S
 DECLARE
   new purse.spending_limit;
   window_now bigint;
-  replaced bigint;
+  old purse.spending_limit;
 BEGIN
   new.user_id := purse.user_text(user_id);
   new.name := purse.checked_name(name, 'name');
@@ -75,6 +85,7 @@ BEGIN
   ELSIF amount < 0 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'amount must be at least 0';
   END IF;
+  new.amount := amount;
   new.asset := purse.checked_name(coalesce(asset, 'points'), 'asset');
   new.every := purse.checked_window(coalesce(every, '1 month'));
   new.time_zone := purse.checked_time_zone(coalesce(time_zone, 'UTC'));
@@ -92,19 +103,17 @@ BEGIN
   window_now := purse.period_at(new.anchor, new.every, new.time_zone, purse.now());
   new.window_start := purse.period_start(new.anchor, new.every, new.time_zone, window_now);
   new.window_end := purse.period_start(new.anchor, new.every, new.time_zone, window_now + 1);
-  UPDATE purse.spending_limit l
-  SET (amount, window_start, window_end, every, anchor, time_zone, tag, value)
-    = (set_limit.amount, new.window_start, new.window_end, new.every, new.anchor, new.time_zone, new.tag, new.value)
-  WHERE l.user_id = new.user_id AND l.asset = new.asset AND l.name = new.name;
-  GET DIAGNOSTICS replaced = ROW_COUNT;
-  IF replaced = 0 THEN
-    INSERT INTO purse.spending_limit (user_id, asset, name, amount, spent, held, window_start, window_end, every, anchor,
-                                      time_zone, tag, value)
-    VALUES (new.user_id, new.asset, new.name, amount, 0, 0, new.window_start, new.window_end, new.every, new.anchor,
-            new.time_zone, new.tag, new.value);
-  END IF;
-  UPDATE purse.wallet w SET purse_limits = coalesce(w.purse_limits, 0) + 1 - replaced
+  DELETE FROM purse.spending_limit l WHERE l.user_id = new.user_id AND l.asset = new.asset AND l.name = new.name
+  RETURNING l.* INTO old;
+  INSERT INTO purse.spending_limit (user_id, asset, name, amount, spent, held, window_start, window_end, every, anchor,
+                                    time_zone, tag, value)
+  VALUES (new.user_id, new.asset, new.name, new.amount, 0, 0, new.window_start, new.window_end, new.every, new.anchor,
+          new.time_zone, new.tag, new.value);
+  UPDATE purse.wallet w SET purse_limits = coalesce(w.purse_limits, 0) + num_nulls(old.name)
   WHERE w.user_id = new.user_id AND w.asset = new.asset;
+  IF (purse.logged_limit(old), old.value) IS DISTINCT FROM (purse.logged_limit(new), new.value) THEN
+    PERFORM purse.log_action('set_limit', new.user_id, new.asset, purse.logged_limit(old), purse.logged_limit(new));
+  END IF;
   PERFORM purse.recount_limits(new.user_id, new.asset, ARRAY[new.name]);
   RETURN QUERY SELECT * FROM purse.limits l WHERE l.user_id = new.user_id AND l.asset = new.asset AND l.name = new.name;
 END $$;
@@ -118,14 +127,16 @@ DECLARE
   the_user constant text COLLATE "C" := purse.user_text(user_id);
   the_name constant text COLLATE "C" := purse.checked_name(name, 'name');
   the_asset constant text COLLATE "C" := purse.checked_name(coalesce(asset, 'points'), 'asset');
+  old purse.spending_limit;
 BEGIN
   PERFORM FROM @extschema@.lock_wallet(the_user, the_asset);
-  IF FOUND THEN
-    DELETE FROM purse.spending_limit l WHERE l.user_id = the_user AND l.asset = the_asset AND l.name = the_name;
+  DELETE FROM purse.spending_limit l WHERE l.user_id = the_user AND l.asset = the_asset AND l.name = the_name
+  RETURNING l.* INTO old;
+  IF NOT FOUND THEN
+    RETURN false;
   END IF;
-  IF FOUND THEN
-    UPDATE purse.wallet w SET purse_limits = nullif(w.purse_limits - 1, 0) WHERE w.user_id = the_user AND w.asset = the_asset;
-  END IF;
-  RETURN FOUND;
+  UPDATE purse.wallet w SET purse_limits = nullif(w.purse_limits - 1, 0) WHERE w.user_id = the_user AND w.asset = the_asset;
+  PERFORM purse.log_action('remove_limit', the_user, the_asset, purse.logged_limit(old), NULL);
+  RETURN true;
 END $$;
 COMMENT ON FUNCTION purse.remove_limit IS 'Removes a limit, and says whether there was one.';

@@ -44,6 +44,9 @@ BEGIN
     tagged := ARRAY(SELECT l.name FROM purse.spending_limit l WHERE l.user_id = the_user AND l.asset = its_asset AND l.tag <> '');
     PERFORM purse.recount_limits(the_user, its_asset, tagged) WHERE cardinality(tagged) > 0;
   END LOOP;
+  IF blanked_copies + blanked_own > 0 THEN
+    PERFORM purse.log_action('redact', the_user, NULL, NULL, jsonb_build_object('entries', blanked_copies + blanked_own));
+  END IF;
   RETURN blanked_copies + blanked_own;
 END $$;
 COMMENT ON FUNCTION purse.redact IS

@@ -104,7 +104,7 @@ BEGIN
   PERFORM purse.use_one_connection();
   -- In the order in which a verb locks them.
   TRUNCATE purse.wallet, purse.entry, purse.order_state, purse.order_ref, purse.later_credit, purse.credit_record,
-           purse.debt, purse.allowance, purse.spending_limit,
+           purse.debt, purse.allowance, purse.spending_limit, purse.admin_action,
            purse.event, purse.pruning, purse.pruned_total, purse.pruned_key, purse.pruned_user_key;
   UPDATE purse.sandbox SET ahead = '0';
 END $$;

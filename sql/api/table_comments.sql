@@ -271,3 +271,14 @@ COMMENT ON COLUMN purse.pruned_key.hash IS 'purse.key_hash of the key.';
 COMMENT ON TABLE purse.pruned_user_key IS 'Internal: takes the place of purse.pruned_key where keys are per user.';
 COMMENT ON COLUMN purse.pruned_user_key.hash IS 'purse.user_key_hash of the key.';
 COMMENT ON COLUMN purse.pruned_user_key.user_id IS 'The user who spent the key.';
+
+COMMENT ON TABLE purse.admin_action IS 'Internal, append-only: the rows of purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.id IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.created_at IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.user_id IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.asset IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.role IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.action IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.reason IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.before IS 'As in purse.admin_log.';
+COMMENT ON COLUMN purse.admin_action.after IS 'As in purse.admin_log.';

@@ -70,11 +70,12 @@ DECLARE
   used bigint[] := '{}'::bigint[];
 BEGIN
   FOR ids IN SELECT r.* FROM unnest(group_ids) AS group_id, purse.id_range(group_id) r LOOP
-    used := used || (SELECT max(id) FROM purse.entry WHERE id BETWEEN ids.first_id AND ids.last_id);
+    used := used || (SELECT max(id) FROM purse.entry WHERE id BETWEEN ids.first_id AND ids.last_id)
+                 || (SELECT max(id) FROM purse.admin_action WHERE id BETWEEN ids.first_id AND ids.last_id);
   END LOOP;
   RETURN used || (SELECT p.last_ids FROM purse.pruning p);
 END $$;
-COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry, pruned or not, in each of these groups'' ranges.';
+COMMENT ON FUNCTION purse.last_used_ids IS 'Internal: the highest id of an entry, pruned or not, and of a logged action, in each of these groups'' ranges.';
 
 CREATE OR REPLACE FUNCTION purse.take_id_range(used_ids bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.enable_ddl_propagation = off AS $$

@@ -329,7 +329,6 @@ CREATE OR REPLACE FUNCTION purse.adjust_wallet(
 RETURNS purse.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   r purse.entry := purse.new_request('adjust_wallet', user_id);
-  caller constant text := coalesce(nullif(current_setting('role'), 'none'), session_user);
 BEGIN
   r.asked := purse.checked_integer(delta, 'delta', -9223372036854775807);
   IF delta = 0 THEN
@@ -339,7 +338,7 @@ BEGIN
   IF reason IS NULL OR octet_length(reason) = 0 THEN
     PERFORM purse.checked_name(reason, 'reason');
   END IF;
-  r.details := purse.checked_details(jsonb_build_object('reason', reason, 'role', caller), 'reason');
+  r.details := purse.checked_details(jsonb_build_object('reason', reason, 'role', purse.calling_role()), 'reason');
   r.asset := purse.checked_asset(asset);
   r.purse_credit_id := credit_id;
   IF credit_id IS NOT NULL AND delta > 0 THEN

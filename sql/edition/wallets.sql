@@ -22,6 +22,7 @@ BEGIN
     UPDATE purse.wallet w
     SET frozen = coalesce(new_frozen, a.frozen), purse_overdraft = nullif(coalesce(new_overdraft, a.overdraft), 0)
     WHERE w.user_id = a.user_id AND w.asset = a.asset;
+    PERFORM purse.log_settings(a.user_id, a.asset, a.frozen, new_frozen, a.overdraft, new_overdraft);
   END IF;
   RETURN QUERY SELECT * FROM purse.wallet_row(a.user_id, a.asset);
 END $$;

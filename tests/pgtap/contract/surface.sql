@@ -75,6 +75,8 @@ FROM (VALUES
   ('purse.grants', 'id user_id asset category priority amount remaining state starts_at expires_at'),
   ('purse.allocations', 'entry_id user_id asset kind order_id credit_id category delta created_at'),
   ('purse.overdrafts', 'user_id asset overdraft'),
+  ('purse.payments', 'order_id user_id to_user_id asset amount refunded created_at'),
+  ('purse.admin_log', 'id created_at role action user_id asset before after reason'),
   ('purse.allowances',
    'user_id asset name credit_id amount every anchor time_zone rollover category priority ends_at renews_at'),
   ('purse.limits', 'user_id asset name amount used every anchor time_zone tag value resets_at'),

@@ -48,7 +48,9 @@ SELECT is(who_may('SELECT * FROM ' || what), 'The App, boss', 'app and admin: ' 
 SELECT is(who_may('SELECT * FROM ' || what), 'clerk, The App, boss', 'reader, app and admin: ' || what)
 FROM unnest(ARRAY['get_wallet(1)', 'purse.balance_at(1, now())',
   'purse.wallets', 'purse.orders', 'purse.journal', 'purse.credits', 'purse.requests',
-  'purse.grants', 'purse.allocations', 'purse.overdrafts']) AS what;
+  'purse.grants', 'purse.allocations', 'purse.overdrafts', 'purse.payments']) AS what;
+
+SELECT is(who_may('TABLE purse.admin_log'), 'clerk, boss', 'reader and admin: purse.admin_log');
 
 SELECT is(who_may('SELECT * FROM ' || what), 'clerk, watcher, boss', 'reader, monitor and admin: ' || what)
 FROM unnest(ARRAY['purse.reconcile()', $$purse.settlement('2020-01-01', '2020-01-01')$$]) AS what;

@@ -40,6 +40,7 @@ INSERT INTO customer SELECT n, n || '@example.com' FROM generate_series(1, 2000)
 CALL given($$
   SELECT count(credit_wallet(n, 1000, 'bonus-' || n, expires_at => '2101-01-01')) FROM generate_series(1, 2000) n;
   SELECT count(capture_order(n, h.id, 'capture-' || n)) FROM generate_series(1, 2000) n, hold_order(n, 1, 'hold-' || n, 'h') h;
+  SELECT count(pay_order(n, ARRAY[n + 1, 2000], '{1, 1}', 'sale-' || n, 'h')) FROM generate_series(1001, 1500) n;
   SELECT count(*) FROM (
     SELECT array_agg(1 + n % 2000) AS users, array_agg(1::bigint) AS amounts, array_agg('order-' || n) AS keys,
            array_agg(CASE WHEN n % 10 = 0 THEN 'ref-' || n END) AS refs
@@ -57,6 +58,10 @@ SELECT id_of('order-6') AS order_id \gset
 SELECT unnest(ARRAY[is(cardinality(rows_of(query)), answers, what || ' is answered'),
                     cmp_ok(rows_read(query), '<', most::numeric, what || ' reads few of the 26,000 entries')])
 FROM (VALUES
+  ('a payer''s payments', 2, 20, $$SELECT * FROM purse.payments WHERE user_id = '1007'$$),
+  ('a payee''s payments', 1, 40, $$SELECT * FROM purse.payments WHERE to_user_id = '1007'$$),
+  ('the payees of one order', 2, 20,
+   format($$SELECT * FROM purse.payments WHERE user_id = '1007' AND order_id = %s$$, id_of('sale-1007'))),
   ('a customer''s wallet', 1, 20,
    $$SELECT w.* FROM customer c JOIN purse.wallets w ON w.user_id = c.id WHERE email = '7@example.com'$$),
   ('a customer''s credits', 1, 20,

@@ -12,15 +12,13 @@ namespace {
 struct Section {
   const char* name;
   void (*run)(const Options&, Results&);
-  bool by_default;
 };
 
 std::vector<Section> chosen_sections(const Options& options) {
-  const std::vector<Section> all{{"orders", run_orders, true},           {"headline", run_headline, true},
-                                 {"strategies", run_strategies, true},   {"leases", run_leases, true},
-                                 {"transaction", run_transaction, true}, {"credits", run_credits, true},
-                                 {"memory", run_memory, true},           {"growth", run_growth, true},
-                                 {"edition", run_edition, true},         {"compare", run_compare, false}};
+  const std::vector<Section> all{
+      {"orders", run_orders}, {"headline", run_headline},       {"strategies", run_strategies},
+      {"leases", run_leases}, {"transaction", run_transaction}, {"credits", run_credits},
+      {"memory", run_memory}, {"growth", run_growth},           {"edition", run_edition}};
   std::vector<Section> chosen;
   for (const std::string& name : options.sections) {
     const auto found =
@@ -30,11 +28,7 @@ std::vector<Section> chosen_sections(const Options& options) {
     }
     chosen.push_back(*found);
   }
-  if (chosen.empty()) {
-    std::copy_if(all.begin(), all.end(), std::back_inserter(chosen),
-                 [](const Section& each) { return each.by_default; });
-  }
-  return chosen;
+  return chosen.empty() ? all : chosen;
 }
 
 void prepare(const Options& options, Results& results, const std::string& server) {

@@ -46,6 +46,10 @@ Design purse_with_details();
 Design purse_holds();
 Design plpgsql_in_transaction();
 Design purse_in_transaction();
+Design plpgsql_in_statement();
+Design purse_in_statement();
+Design purse_with_fee();
+Design always_flushing_late(const Design& design);
 Design beside_old_snapshot(const Design& design);
 
 // Through the C++ client: client.cpp.

@@ -1,4 +1,4 @@
-// The calls that a shop really makes: with a ref and details, as holds, or in a transaction of its own.
+// The calls that a shop really makes: with a ref and details, as holds or payments, or with a row of its own.
 #include "designs/design.h"
 
 namespace bench {
@@ -29,7 +29,7 @@ class Shopper : public Buyer {
   Place place_;
 };
 
-Design shoppers(const std::string& name, Schema schema, const char* setup, const char* first,
+Design shoppers(const std::string& name, Schema schema, const std::string& setup, const char* first,
                 const char* second, Shopper::Place place) {
   Design design = separate_clients(name, schema, [=](const std::string& conninfo) {
     return std::make_unique<Shopper>(conninfo, first, second, place);
@@ -71,8 +71,11 @@ bool order_and_ship(Connection& database, const Order& order) {
   return paid;
 }
 
-constexpr const char* create_shipments = R"(CREATE TABLE shipments (order_id bigint PRIMARY KEY);
-  DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET purse.flush_after_unlock = always', current_database()); END $$)";
+bool order_in_one_statement(Connection& database, const Order& order) {
+  return call_first(database, order).size() == 1;
+}
+
+constexpr const char* create_shipments = "CREATE TABLE shipments (order_id bigint PRIMARY KEY);";
 constexpr const char* ship = "INSERT INTO shipments VALUES ($1)";
 
 }  // namespace
@@ -98,6 +101,38 @@ Design plpgsql_in_transaction() {
 Design purse_in_transaction() {
   return shoppers("shipping", Schema::purse, create_shipments,
                   "SELECT status, id, balance FROM place_order($1::text, $2, $3, $4)", ship, order_and_ship);
+}
+
+Design plpgsql_in_statement() {
+  return shoppers("plpgsql_statement", Schema::plain, create_shipments,
+                  "INSERT INTO shipments SELECT id FROM plain_order($1::text, $2, $3, $4) WHERE status = "
+                  "'ok' RETURNING order_id",
+                  "", order_in_one_statement);
+}
+
+Design purse_in_statement() {
+  return shoppers("statement", Schema::purse, create_shipments,
+                  "INSERT INTO shipments SELECT id FROM place_order($1::text, $2, $3, $4) WHERE status = "
+                  "'ok' RETURNING order_id",
+                  "", order_in_one_statement);
+}
+
+// Every payment gives a point to the same wallet, and the rest to one of 1,000 sellers.
+Design purse_with_fee() {
+  return shoppers("fee", Schema::purse,
+                  std::string(create_shipments) +
+                      "SELECT purse.open_wallet('payee-fees'); "
+                      "SELECT count(*) FROM generate_series(0, 999) n, purse.open_wallet('payee-' || n)",
+                  "SELECT status, id, balance FROM pay_order($1::text, ARRAY['payee-' || $1::text::integer % "
+                  "1000, 'payee-fees'], "
+                  "ARRAY[$2::bigint - 1, 1], $3, $4)",
+                  ship, order_and_ship);
+}
+
+Design always_flushing_late(const Design& design) {
+  return {design.name + "_always", design.schema, [design](const std::string& conninfo, int clients) {
+            return design.connect(conninfo + " options='-c purse.flush_after_unlock=always'", clients);
+          }};
 }
 
 // As a long report or pg_dump does, it keeps every old version of the wallet's row alive.

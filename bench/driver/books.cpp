@@ -21,8 +21,9 @@ struct Queries {
 Queries queries(Schema schema) {
   if (schema != Schema::plain) {
     return {schema == Schema::purse ? "opening_purse" : "opening_edition",
-            "SELECT sum(balance) FROM purse.wallets",
-            "SELECT count(*), coalesce(-sum(delta), 0) FROM purse.journal WHERE kind IN ('order', 'capture')",
+            "SELECT sum(balance) FROM purse.wallets WHERE user_id NOT LIKE 'payee-%'",
+            "SELECT count(*), coalesce(-sum(delta), 0) FROM purse.journal WHERE kind IN ('order', 'capture', "
+            "'payment') AND user_id NOT LIKE 'payee-%'",
             "SELECT count(*) FROM purse.reconcile()"};
   }
   return {"opening_plain", "SELECT sum(balance) FROM wallet",

@@ -35,7 +35,7 @@ class Books {
   void top_up(const std::string& sql);
 
   // Takes note of `acknowledged`. Throws unless the stored orders, and the points gone from the
-  // wallets, are exactly all that has been acknowledged so far.
+  // customers' wallets, are exactly all that has been acknowledged so far.
   void check_totals(const Sales& acknowledged);
 
   // Throws unless each wallet agrees with its own history.

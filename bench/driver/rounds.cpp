@@ -9,6 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -98,20 +99,24 @@ Figures run_trial(const Options& options, const Trial& trial, Books& books) {
   const Bytes after = bytes_written(database);
   books.check_totals(run.acknowledged);
 
-  Figures figures{{"design", trial.design.name},   {"load", trial.load.name},
-                  {"wallets", trial.load.wallets}, {"clients", trial.clients},
-                  {"disk", name_of(trial.disk)},   {"seconds", seconds}};
+  Figures figures{{"design", trial.design.name},
+                  {"load", trial.load.name},
+                  {"wallets", trial.load.wallets},
+                  {"clients", trial.clients},
+                  {"disk", name_of(trial.disk)},
+                  {"seconds", seconds},
+                  {"checkpoint", trial.effort.with_checkpoint}};
   figures.update(figures_of(run, before, after));
   return figures;
 }
 
 Case trial_case(const Options& options, const std::string& server, const Trial& trial,
                 const std::string& top_up) {
-  return {name_of(trial), trial.effort.rounds, [&options, server, trial, top_up] {
+  return {name_of(trial), trial.effort.rounds, [&options, server, trial, top_up, audited = false]() mutable {
             Books books(server, trial.design.schema);
             if (!top_up.empty()) books.top_up(top_up);
             Figures figures = run_trial(options, trial, books);
-            books.audit();
+            if (!std::exchange(audited, true) || trial.effort.audits_each_round) books.audit();
             return figures;
           }};
 }

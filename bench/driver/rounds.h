@@ -18,10 +18,12 @@ struct Effort {
   int rounds;
   double seconds;
   double warm_up;
-  bool with_checkpoint = false;  // a third of the way in
+  bool with_checkpoint = false;   // a third of the way in
+  bool audits_each_round = true;  // or only the first
 };
 
 constexpr Effort sustained{3, 30, 1, true};
+constexpr Effort side_by_side{4, 1, 0.5, false, false};
 constexpr Effort brief{3, 0.5, 0.2};
 
 struct Trial {

@@ -1,4 +1,4 @@
-# The tables that are made from the results. docs/performance.md takes some of them by name. A block is null if its cases were not run.
+# The tables that are made from the results. README.md and docs/performance.md take some of them by name. A block is null if its cases were not run.
 include "figures";
 include "targets";
 
@@ -18,7 +18,25 @@ def headline:
     (headline_loads as [$what, $name, $baseline] | named($name) as $ours | named($baseline)
      | [$what] + [$ours, . | (.rate | commas), (.p99_ms | milliseconds)] + ["**\(ratio($ours.rate; .rate) | fixed(2))**"]),
     (named("purse_snapshot/one/32/local")
-     | ["One wallet, beside a snapshot as old as the run", (.rate | commas), (.p99_ms | milliseconds), "", "", ""]));
+     | ["One wallet, beside a snapshot as old as the run", (.rate | commas), (.p99_ms | milliseconds), "", "", ""]))
+  as $table | (map(.rates | length) | max) as $rounds
+  | if $table == null then null else
+      "\($table)\n\nEach figure is the median of \($rounds) runs of \(.[0].seconds) s, "
+      + "\(if .[0].checkpoint then "each with" else "without" end) a checkpoint."
+    end;
+
+def readme:
+  cases("headline") | table(2; ["Load", "Each call", "PL/pgSQL function", "pg_purse"];
+    (["One wallet, 1 ms flush", "`BEGIN`, `place_order`, your `INSERT`, `COMMIT`", "shipping/one/32/slow"],
+     ["One wallet, 1 ms flush", "`INSERT … SELECT … FROM place_order(…)`", "statement/one/32/slow"],
+     ["One fee wallet, 1 ms flush", "`BEGIN`, `pay_order`, your `INSERT`, `COMMIT`", "fee/spread/32/slow"],
+     ["One wallet, 1 ms flush", "`SELECT * FROM place_order(…)`", "purse/one/32/slow"],
+     ["One wallet", "`SELECT * FROM place_order(…)`", "purse/one/32/local"],
+     ["Spread over 100,000 wallets", "`SELECT * FROM place_order(…)`", "purse/spread/32/local"],
+     ["Spread, 2 clients", "`place_orders` with 1,000 orders", "batches/spread/2/local"]) as [$what, $call, $name]
+    | (headline_loads | select(.[1] == $name)[2]) as $baseline
+    | [$what, $call, (if $name | test("^(fee|batches)/") then "" else named($baseline).rate | commas end),
+       "**\(named($name).rate | commas)**"] | select(length == 4));
 
 def footprint:
   cases("headline") | table(1; ["Bytes for each order, spread", "WAL", "Tables and indexes"];
@@ -69,11 +87,6 @@ def memory:
   cases("memory") | table(0; ["Calls so far", "Memory contexts, KiB", "Private memory, KiB"];
     .[] | [.calls, .contexts_kib, .private_kib | commas]);
 
-def compare:
-  cases("compare") | table(1; ["Load", "This tree, orders/s", "Other tree", "Ratio"];
-    ("spread", "one") as $load | named("purse/\($load)/32/local") as $ours | named("other/\($load)/32/local")
-    | [load_label, ($ours.rate | commas), (.rate | commas), (ratio($ours.rate; .rate) | fixed(3))]);
-
 def errors: table(2; ["Section that failed", "Error"]; .[] | select(.error) | [.section, (.error | gsub("\\s+"; " "))]);
 
 # In the order for a terminal: the verdicts last.
@@ -81,7 +94,7 @@ def blocks: {
   machine: machine, local: orders("local"), slow: orders("slow"), strategies: strategies, leases: leases,
   transaction: transaction, credits: credits, grants: grants, memory: memory, growth: growth, compare: compare,
   edition: edition, edition_targets: edition_targets,
-  footprint: footprint, headline: headline,
+  footprint: footprint, readme: readme, headline: headline,
   not_faster: not_faster, other_targets: other_targets, speed_targets: speed_targets, errors: errors
 };
 

@@ -20,10 +20,12 @@ def edition_targets:
 
 # What each headline case is compared with, and the multiple that it must reach and should aim for.
 def headline_loads:
-  ["One wallet", "purse/one/32/local", "plpgsql/one/32/local", 5, 8],
+  ["One wallet, 1 ms flush, `BEGIN` and an `INSERT`", "shipping/one/32/slow", "plpgsql_shipping/one/32/slow", 4, 6],
+  ["The same as one statement", "statement/one/32/slow", "plpgsql_statement/one/32/slow", 5.5, 8],
+  ["Payments with one fee wallet, 1 ms flush, `BEGIN` and an `INSERT`",
+   "fee/spread/32/slow", "plpgsql_shipping/one/32/slow", 3, 5],
   ["One wallet, 1 ms flush", "purse/one/32/slow", "plpgsql/one/32/slow", 14, 20],
-  ["The same in a transaction with an `INSERT`, with `flush_after_unlock = always`",
-   "shipping/one/32/slow", "plpgsql_shipping/one/32/slow", 3, 6],
+  ["One wallet", "purse/one/32/local", "plpgsql/one/32/local", 5, 8],
   ["Spread", "purse/spread/32/local", "plpgsql/spread/32/local", 1, 1.5],
   ["Spread, with a ref, details and a subscriber", "details/spread/32/local", "plpgsql/spread/32/local", 0.75, 1],
   ["Spread, each order a hold and its capture", "holds/spread/32/local", "plpgsql/spread/32/local", 0.4, 0.55],
@@ -34,6 +36,17 @@ def speed_targets:
     (headline_loads as [$what, $name, $baseline, $least, $aim] | rate_target($what; $name; $baseline; $least; $aim)),
     rate_target("One wallet beside an old snapshot, against its usual rate";
       "purse_snapshot/one/32/local"; "purse/one/32/local"; 0.6; 0.9));
+
+# Against the tree of --compare. The least multiples are those set for 0.3.0 against 0.2.0.
+def compare:
+  (map(select(.section == "machine"))[0].other_version) as $version
+  | cases("headline") | table(1; ["Load", "Orders/s", "In \($version)", "Multiple", "Range over rounds", "At least", "Met"];
+    ((headline_loads as [$what, $name]
+      | [$what, $name, "other_\($name)", {"purse/spread/32/local": 1.1, "batches/spread/2/local": 1.3}[$name] // 1]),
+     ["The first load, against `flush_after_unlock = always` there",
+      "shipping/one/32/slow", "other_shipping_always/one/32/slow", 0.9]) as [$what, $name, $other, $least]
+    | rate_target($what; $name; $other; $least; null) as $target
+    | [$what, (named($name, $other).rate | commas), $target[3, 4, 1, 5]]);
 
 # Each hand-built case of "orders", with pg_purse's rate in the same setting as a multiple of its own.
 def rivals:

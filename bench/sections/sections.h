@@ -12,7 +12,6 @@ void run_orders(const Options& options, Results& results);
 void run_headline(const Options& options, Results& results);
 void run_leases(const Options& options, Results& results);
 void run_edition(const Options& options, Results& results);
-void run_compare(const Options& options, Results& results);
 
 // strategies.cpp
 void run_strategies(const Options& options, Results& results);

@@ -1,6 +1,4 @@
 // The sections that put designs, or two builds, side by side at the same loads.
-#include <stdexcept>
-
 #include "driver/rounds.h"
 #include "sections/sections.h"
 
@@ -44,21 +42,41 @@ void run_orders(const Options& options, Results& results) {
   run_trials(options, results, "orders", order_trials(options));
 }
 
-// Each baseline runs next to the cases that are compared with it.
+// Each baseline runs next to the cases that are compared with it. So does each case of the other tree, if
+// there is one. The runs are then short, so that both meet the machine in the same state.
 void run_headline(const Options& options, Results& results) {
-  const auto trial = [](const Design& design, const Load& load, Disk disk = Disk::local,
-                        int clients = many_clients) {
-    return Trial{design, load, clients, disk, sustained};
+  const bool compares = !options.other_server.empty();
+  const Effort effort = compares ? side_by_side : sustained;
+  std::vector<Case> cases;
+  const auto ours = [&](const Design& design, const Load& load, Disk disk, int clients = many_clients) {
+    cases.push_back(trial_case(options, options.server, {design, load, clients, disk, effort}));
   };
-  run_trials(
-      options, results, "headline",
-      {trial(plpgsql_function(), one_wallet()), trial(purse_single(), one_wallet()),
-       trial(beside_old_snapshot(purse_single()), one_wallet()),
-       trial(plpgsql_function(), one_wallet(), Disk::slow), trial(purse_single(), one_wallet(), Disk::slow),
-       trial(plpgsql_in_transaction(), one_wallet(), Disk::slow),
-       trial(purse_in_transaction(), one_wallet(), Disk::slow), trial(purse_with_details(), spread()),
-       trial(purse_single(), spread()), trial(plpgsql_function(), spread()), trial(purse_holds(), spread()),
-       trial(purse_batches(), spread(), Disk::local, batch_clients)});
+  const auto theirs = [&](Design design, const Load& load, Disk disk, int clients = many_clients) {
+    design.name = "other_" + design.name;
+    if (compares)
+      cases.push_back(trial_case(options, options.other_server, {design, load, clients, disk, effort}));
+  };
+  const auto both = [&](const Design& design, const Load& load, Disk disk, int clients = many_clients) {
+    ours(design, load, disk, clients);
+    theirs(design, load, disk, clients);
+  };
+  theirs(always_flushing_late(purse_in_transaction()), one_wallet(), Disk::slow);
+  both(purse_in_transaction(), one_wallet(), Disk::slow);
+  ours(plpgsql_in_transaction(), one_wallet(), Disk::slow);
+  both(purse_with_fee(), spread(), Disk::slow);
+  ours(plpgsql_in_statement(), one_wallet(), Disk::slow);
+  both(purse_in_statement(), one_wallet(), Disk::slow);
+  for (const Disk disk : {Disk::slow, Disk::local}) {
+    ours(plpgsql_function(), one_wallet(), disk);
+    both(purse_single(), one_wallet(), disk);
+  }
+  ours(beside_old_snapshot(purse_single()), one_wallet(), Disk::local);
+  ours(purse_with_details(), spread(), Disk::local);
+  ours(purse_holds(), spread(), Disk::local);
+  ours(plpgsql_function(), spread(), Disk::local);
+  both(purse_single(), spread(), Disk::local);
+  both(purse_batches(), spread(), Disk::local, batch_clients);
+  run_rounds(options, results, "headline", cases);
 }
 
 void run_leases(const Options& options, Results& results) {
@@ -91,21 +109,6 @@ void run_edition(const Options& options, Results& results) {
         trial_case(options, options.server, {design, spread(), batch_clients, Disk::local, effort}));
   }
   run_rounds(options, results, "edition", cases);
-}
-
-void run_compare(const Options& options, Results& results) {
-  if (options.other_server.empty()) throw std::runtime_error("needs --compare TREE");
-  constexpr Effort effort{9, 2, 0.3};  // the differences looked for are small
-  Design other = purse_single();
-  other.name = "other";
-  std::vector<Case> cases;
-  for (const Load& load : {spread(), one_wallet()}) {
-    const Trial ours{purse_single(), load, many_clients, Disk::local, effort};
-    const Trial theirs{other, load, many_clients, Disk::local, effort};
-    cases.push_back(trial_case(options, options.server, ours));
-    cases.push_back(trial_case(options, options.other_server, theirs));
-  }
-  run_rounds(options, results, "compare", cases);
 }
 
 }  // namespace bench

@@ -9,7 +9,6 @@ add_executable(purse_bench EXCLUDE_FROM_ALL
   designs/application.cpp designs/client.cpp designs/functions.cpp designs/redis_lock.cpp designs/shop.cpp
   driver/books.cpp driver/connection.cpp driver/disk.cpp driver/load.cpp driver/measure.cpp
   driver/options.cpp driver/rounds.cpp
-  sections/grants.cpp sections/growth.cpp sections/linearity.cpp sections/strategies.cpp
   sections/throughput.cpp)
 target_include_directories(purse_bench PRIVATE .)
 target_link_libraries(purse_bench PRIVATE

@@ -16,9 +16,7 @@ struct Section {
 
 std::vector<Section> chosen_sections(const Options& options) {
   const std::vector<Section> all{
-      {"orders", run_orders}, {"headline", run_headline},       {"strategies", run_strategies},
-      {"leases", run_leases}, {"transaction", run_transaction}, {"credits", run_credits},
-      {"memory", run_memory}, {"growth", run_growth},           {"edition", run_edition}};
+      {"orders", run_orders}, {"headline", run_headline}, {"leases", run_leases}, {"edition", run_edition}};
   std::vector<Section> chosen;
   for (const std::string& name : options.sections) {
     const auto found =

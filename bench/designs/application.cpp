@@ -94,8 +94,8 @@ class VersionBuyer : public Buyer {
     Call call;
     const Order order = source.next();
     bool paid = tables_.pay_if_unchanged(order);
-    for (; !paid && call.attempts <= most_retries; ++call.attempts) {
-      source.back_off(5ms * (1 << call.attempts));
+    for (int attempt = 1; !paid && attempt <= most_retries; ++attempt) {
+      source.back_off(5ms * (1 << attempt));
       paid = tables_.pay_if_unchanged(order);
     }
     call.count(order, paid);

@@ -27,7 +27,7 @@ inline Design separate_clients(
           }};
 }
 
-// Of a batch, and of what the Batcher has in flight.
+// Of a batch.
 constexpr std::size_t batch_size = 1000;
 
 // Logic in the application, on the tables of baseline.sql: application.cpp.
@@ -53,10 +53,6 @@ Design always_flushing_late(const Design& design);
 Design beside_old_snapshot(const Design& design);
 
 // Through the C++ client: client.cpp.
-Design purse_batcher();
 Design purse_lease();
-Design optimistic_strategy();
-Design serialised_strategy();
-Design automatic_strategy();
 
 }  // namespace bench

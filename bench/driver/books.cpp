@@ -94,10 +94,7 @@ void create_edition_template(const std::string& server, const std::string& editi
 // The copy goes through shared buffers and the WAL, so a run starts with its pages in memory and
 // with no full-page images due, as it would be for most of the time between two checkpoints.
 Books::Books(std::string server, Schema schema)
-    : server_(std::move(server)),
-      schema_(schema),
-      name_(next_name()),
-      funds_(opening_balance * wallet_count) {
+    : server_(std::move(server)), schema_(schema), name_(next_name()) {
   Connection(server_).run("CREATE DATABASE " + name_ + " STRATEGY WAL_LOG TEMPLATE " +
                           queries(schema).template_name);
 }
@@ -111,20 +108,14 @@ Books::~Books() {
   }
 }
 
-void Books::top_up(const std::string& sql) {
-  Connection database = connect();
-  database.run(sql);
-  database.run("VACUUM (ANALYZE)");
-  funds_ = database.number(queries(schema_).funds) + sales_.amount;
-}
-
 void Books::check_totals(const Sales& acknowledged) {
   sales_ += acknowledged;
   Connection database = connect();
   const Rows stored = database.run(queries(schema_).sales);
   expect("the number of orders", stored.number(0, 0), sales_.orders);
   expect("the sum of the orders", stored.number(0, 1), sales_.amount);
-  expect("the sum of the balances", database.number(queries(schema_).funds), funds_ - sales_.amount);
+  expect("the sum of the balances", database.number(queries(schema_).funds),
+         opening_balance * wallet_count - sales_.amount);
 }
 
 void Books::audit() const {

@@ -31,9 +31,6 @@ class Books {
   std::string conninfo() const { return server_ + " dbname=" + name_; }
   Connection connect() const { return Connection(conninfo()); }
 
-  // Runs SQL that adds points and places no orders.
-  void top_up(const std::string& sql);
-
   // Takes note of `acknowledged`. Throws unless the stored orders, and the points gone from the
   // customers' wallets, are exactly all that has been acknowledged so far.
   void check_totals(const Sales& acknowledged);
@@ -45,7 +42,6 @@ class Books {
   std::string server_;
   Schema schema_;
   std::string name_;
-  std::int64_t funds_;
   Sales sales_;
 };
 

@@ -25,8 +25,7 @@ std::vector<double> harmonic_sums() {
 
 }  // namespace
 
-OrderSource::OrderSource(Load load, int client)
-    : load_(std::move(load)), client_(client), random_(next_seed()) {}
+OrderSource::OrderSource(Load load) : load_(std::move(load)), random_(next_seed()) {}
 
 Order OrderSource::next() {
   Order order{std::to_string(next_wallet()), between(1, 100), random_hex(), random_hex()};
@@ -43,7 +42,6 @@ int OrderSource::between(int low, int high) { return std::uniform_int_distributi
 
 int OrderSource::next_wallet() {
   if (load_.shape == Load::Shape::even) return between(1, load_.wallets);
-  if (load_.shape == Load::Shape::apart) return client_ * load_.wallets + between(1, load_.wallets);
   static const std::vector<double> sums = harmonic_sums();
   const double point = std::uniform_real_distribution<double>(0, sums.back())(random_);
   return 1 + static_cast<int>(std::lower_bound(sums.begin(), sums.end(), point) - sums.begin());

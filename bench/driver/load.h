@@ -13,9 +13,8 @@ constexpr int wallet_count = 100'000;
 
 struct Load {
   enum class Shape {
-    even,   // any of the first `wallets`
-    zipf,   // wallet n in proportion to 1/n
-    apart,  // each client has `wallets` of its own
+    even,  // any of the first `wallets`
+    zipf,  // wallet n in proportion to 1/n
   };
   std::string name;
   Shape shape = Shape::even;
@@ -36,7 +35,7 @@ struct Order {
 // One client's endless orders. Every source has a seed of its own, so keys do not repeat.
 class OrderSource {
  public:
-  OrderSource(Load load, int client);
+  explicit OrderSource(Load load);
   Order next();
   // Sleeps for a random time up to `longest`.
   void back_off(std::chrono::microseconds longest);
@@ -47,7 +46,6 @@ class OrderSource {
   std::string random_hex();
 
   Load load_;
-  int client_;
   std::mt19937_64 random_;
 };
 

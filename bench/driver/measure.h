@@ -34,8 +34,6 @@ struct Call {
   Clock::time_point ended;
   Sales sales;
   int failed = 0;
-  int attempts = 1;
-  bool saw_hot = false;
 
   void count(const Order& order, bool paid) {
     if (paid) {
@@ -52,8 +50,6 @@ class Buyer {
   virtual ~Buyer() = default;
   // Returns when a call has its answer.
   virtual Call buy(OrderSource& source) = 0;
-  // Waits for the calls that are still in flight, and notes when each ended.
-  virtual std::vector<Call> finish() { return {}; }
 };
 
 using Buyers = std::vector<std::unique_ptr<Buyer>>;
@@ -66,18 +62,10 @@ struct Measurement {
   // they count.
   std::int64_t tried = 0;
   std::int64_t failed = 0;
-  std::int64_t tried_when_hot = 0;
-  std::int64_t failed_when_hot = 0;
-  double retried = 0;           // the share that needed a second attempt
-  double within_one_retry = 0;  // the share that succeeded by the second
-  double mean_ms = 0;
   double p50_ms = 0;
   double p99_ms = 0;
 };
 
 Measurement measure(const Buyers& buyers, const Load& load, double warm_up, double seconds);
-
-// Places about `orders` orders, untimed.
-Sales fill(const Buyers& buyers, const Load& load, std::int64_t orders);
 
 }  // namespace bench

@@ -1,7 +1,6 @@
 // See options.h.
 #include "driver/options.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <sstream>
@@ -64,18 +63,12 @@ void set(Options& options, const std::string& name, const std::string& value) {
     options.seconds = number(name, value, 600);
   } else if (name == "--rounds") {
     options.rounds = whole_number(name, value, 1000);
-  } else if (name == "--scale") {
-    options.scale = number(name, value, 1);
   } else {
     throw std::invalid_argument("unknown option " + name + "; see bench/run --help");
   }
 }
 
 }  // namespace
-
-std::int64_t Options::scaled(std::int64_t count) const {
-  return std::max<std::int64_t>(1, std::llround(static_cast<double>(count) * scale));
-}
 
 Options parse_options(const std::vector<std::string>& arguments) {
   Options options;

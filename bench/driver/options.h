@@ -1,7 +1,6 @@
 // The driver's command line. bench/run starts the servers and passes the user's options on.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <regex>
 #include <string>
@@ -24,10 +23,6 @@ struct Options {
   std::regex cases{""};
   std::optional<double> seconds;
   std::optional<int> rounds;
-  double scale = 1;
-
-  // A section's count of entries, calls or credits, reduced by --scale.
-  std::int64_t scaled(std::int64_t count) const;
 };
 
 // Takes pairs of "--name" and value. Throws std::invalid_argument.

@@ -36,19 +36,13 @@ Figures figures_of(const Measurement& run, const Bytes& before, const Bytes& aft
   return {{"rate", std::llround(run.rate)},
           {"p50_ms", rounded(run.p50_ms)},
           {"p99_ms", rounded(run.p99_ms)},
-          {"mean_ms", rounded(run.mean_ms)},
           {"tried", run.tried},
           {"failed", run.failed},
-          {"tried_when_hot", run.tried_when_hot},
-          {"failed_when_hot", run.failed_when_hot},
-          {"retried", rounded(run.retried)},
-          {"within_one_retry", rounded(run.within_one_retry)},
           {"wal_bytes", (after.wal - before.wal) / orders},
           {"disk_bytes", (after.disk - before.disk) / orders}};
 }
 
 std::string summary(const Figures& figures) {
-  if (!figures.contains("rate")) return figures.dump();
   std::ostringstream text;
   text << std::setw(7) << figures["rate"].get<std::int64_t>() << "/s  p99 " << std::fixed
        << std::setprecision(2) << figures["p99_ms"].get<double>() << " ms";
@@ -110,11 +104,9 @@ Figures run_trial(const Options& options, const Trial& trial, Books& books) {
   return figures;
 }
 
-Case trial_case(const Options& options, const std::string& server, const Trial& trial,
-                const std::string& top_up) {
-  return {name_of(trial), trial.effort.rounds, [&options, server, trial, top_up, audited = false]() mutable {
+Case trial_case(const Options& options, const std::string& server, const Trial& trial) {
+  return {name_of(trial), trial.effort.rounds, [&options, server, trial, audited = false]() mutable {
             Books books(server, trial.design.schema);
-            if (!top_up.empty()) books.top_up(top_up);
             Figures figures = run_trial(options, trial, books);
             if (!std::exchange(audited, true) || trial.effort.audits_each_round) books.audit();
             return figures;

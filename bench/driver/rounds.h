@@ -46,9 +46,8 @@ std::string name_of(const Trial& trial);
 // One timed run on `books`, and the check of their totals.
 Figures run_trial(const Options& options, const Trial& trial, Books& books);
 
-// Runs the trial on new books each round, after `top_up` if given, and audits them.
-Case trial_case(const Options& options, const std::string& server, const Trial& trial,
-                const std::string& top_up = "");
+// Runs the trial on new books each round, and audits them.
+Case trial_case(const Options& options, const std::string& server, const Trial& trial);
 
 // Each round runs every selected case once, and every second round runs them backwards, so that a
 // drift in the machine's speed favours none.

@@ -9,7 +9,7 @@ def cases($section):
   | [to_entries[] | .value + {line: .key}]
   | group_by(.case)
   | map(. as $runs | .[0] | with_entries(.key as $key | ($runs | map(.[$key])) as $values
-      | if $key | IN("tried", "failed", "tried_when_hot", "failed_when_hot") then .value = ($values | add)
+      | if $key | IN("tried", "failed") then .value = ($values | add)
         elif $key != "line" and (.value | type) == "number" then .value = ($values | median)
         else . end)
     | .rates = ($runs | map(.rate)))
@@ -35,8 +35,7 @@ def failures: if .failed == 0 then "0" else "\(.failed | commas) (\(.failed / .t
 
 def design_label: {
   transaction: "1 Transaction", redis: "2 Redis lock", version: "3 Version column", plpgsql: "4 PL/pgSQL",
-  plpgsql_batches: "4 PL/pgSQL, batches",
-  purse: "5 pg_purse", batches: "5 pg_purse, batches", batcher: "5 pg_purse, Batcher", lease: "`with_lease`"
+  purse: "5 pg_purse", lease: "`with_lease`"
 }[.design] // .design;
 
 def load_label: {one: "one wallet"}[.load] // .load;

@@ -49,13 +49,6 @@ def orders($disk):
     .[] | select(.disk == $disk)
     | [load_label, "\(.clients)", design_label] + speed + [(.wal_bytes | commas), (.disk_bytes | commas)]);
 
-def strategies:
-  cases("strategies") | [named("optimistic/0%/8/local").mean_ms][0] as $calm
-  | table(2; ["Conflicts (wallets)", "Strategy"] + speed_heading + ["Retried", "Within one retry", "Added ms"];
-      .[] | [if .load == "0%" then "none" else "\(.load) (\(.wallets))" end, .design] + speed
-        + [(.retried | percent), (.within_one_retry | percent),
-           (if $calm then .mean_ms - $calm | milliseconds else "" end)]);
-
 def leases:
   cases("leases") | table(2; ["Setting", "Lock"] + speed_heading + ["WAL B"];
     .[] | [setting_label, (design_label | ltrimstr("2 "))] + speed + [.wal_bytes | commas]);
@@ -66,33 +59,12 @@ def edition:
     | named("edition\($case)/local") as $ours | named("plpgsql\($case)/local")
     | [$what, ($ours.rate | commas), (.rate | commas), (ratio($ours.rate; .rate) | fixed(2))]);
 
-def growth:
-  cases("growth") | table(0; ["Entries stored"] + speed_heading + ["WAL B"];
-    named("small", "large") | [.entries | commas] + speed + [.wal_bytes | commas]);
-
-def transaction:
-  cases("transaction") | table(1; ["Wallets", "Calls", "Seconds", "µs a call", "Locks held"];
-    .[] | [if .load == "one" then "one" else "one for each call" end, (.calls | commas), (.elapsed | fixed(2)),
-           (.elapsed / .calls * 1e6 | fixed(1)), (.locks | commas)]);
-
-def credits:
-  cases("credits") | table(0; ["Credits in the wallet"] + speed_heading;
-    .[] | select(.load) | [.load | tonumber | commas] + speed);
-
-def grants:
-  cases("credits") | table(0; ["Grants in the wallet", "Of them used up", "An order uses up", "p50 ms", "Mean ms"];
-    .[] | select(.grants) | [.grants, .used_up, .uses_up | commas] + [.p50_ms, .mean_ms | fixed(3)]);
-
-def memory:
-  cases("memory") | table(0; ["Calls so far", "Memory contexts, KiB", "Private memory, KiB"];
-    .[] | [.calls, .contexts_kib, .private_kib | commas]);
-
 def errors: table(2; ["Section that failed", "Error"]; .[] | select(.error) | [.section, (.error | gsub("\\s+"; " "))]);
 
 # In the order for a terminal: the verdicts last.
 def blocks: {
-  machine: machine, local: orders("local"), slow: orders("slow"), strategies: strategies, leases: leases,
-  transaction: transaction, credits: credits, grants: grants, memory: memory, growth: growth, compare: compare,
+  machine: machine, local: orders("local"), slow: orders("slow"), leases: leases,
+  compare: compare,
   edition: edition, edition_targets: edition_targets,
   footprint: footprint, readme: readme, headline: headline,
   not_faster: not_faster, other_targets: other_targets, speed_targets: speed_targets, errors: errors

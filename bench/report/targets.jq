@@ -55,45 +55,11 @@ def rivals:
   | $all | named("purse/\($rival.load)/\($rival.clients)/\($rival.disk)") as $purse
   | $rival + {lead: ratio($purse.rate; $rival.rate)};
 
-def at_least($what; $value; $least): [$what, "at least \($least)", ($value | fixed(2)), met($value >= $least)];
-
-def automatic_targets:
-  cases("strategies") as $all | ($all | map(select(.design == "automatic"))) as $automatic
-  | ($automatic[] | . as $case | [$all[] | select(.load == $case.load and .design != "automatic").rate]
-     | select(length == 2)
-     | at_least("Automatic against the better other strategy, \($case.load) conflicts"; ratio($case.rate; max); 0.9)),
-    ($automatic | select(. != []) | (map(.failed_when_hot) | add) as $failed | (map(.tried_when_hot) | add) as $tried
-     | ["Automatic calls that failed on a hot wallet", "0", "\($failed | commas) of \($tried | commas)",
-        met($failed == 0 and $tried > 0)]);
-
-def at_most($what; $value; $most): [$what, "at most \($most)", ($value | fixed(2)), met($value <= $most)];
-
-# A quadratic cost would give 10 here, and a leak of 2 bytes a call would miss the second.
-def flat_targets:
-  (cases("transaction") | group_by(.load)[] | select(length == 2) | sort_by(.calls)
-   | at_most("Time of a call with \(.[1].calls | commas) in one transaction against \(.[0].calls | commas), "
-       + (.[0] | load_label); ratio(.[1].elapsed / .[1].calls; .[0].elapsed / .[0].calls); 1.5)),
-  (cases("credits") | map(select(.grants)) | group_by(.uses_up) | map(select(length == 3) | sort_by(.grants))
-   | select(. != [])
-   | at_most("Time of an order with \(.[0][-1].grants | commas) grants against \(.[0][0].grants), at worst";
-       map(ratio(.[1:][].p50_ms; .[0].p50_ms)) | max; 1.5)),
-  (cases("memory") | select(length > 1)
-   | at_most("A backend's growth in MiB from \(.[0].calls | commas) calls to \(.[-1].calls | commas)";
-       (.[-1].private_kib - .[0].private_kib) / 1024; 1));
-
 def other_targets:
   table(1; ["What", "Target", "Measured", "Met"];
     ([rivals | select(.design != "plpgsql")] | select(. != []) | min_by(.lead)
      | ["Narrowest lead over designs 1 to 3 (\(design_label); \(setting_label))", "above 1", (.lead | fixed(2)),
-        met(.lead > 1)]),
-    automatic_targets,
-    flat_targets,
-    (cases("growth") | named("small") as $small | named("large") as $large
-     | at_least("Spread rate with \($large.entries | commas) entries against \($small.entries | commas)";
-         ratio($large.rate; $small.rate); 0.8),
-       (named("reconcile", "settlement")
-        | ["`\(.case)` on \($large.entries | commas) entries", "under 60 s", "\(.elapsed | fixed(1)) s",
-           met(.elapsed < 60)])));
+        met(.lead > 1)]));
 
 def lease_rivals:
   cases("leases") as $all | $all[] | select(.design == "redis") as $rival

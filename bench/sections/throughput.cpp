@@ -18,11 +18,6 @@ std::vector<Trial> order_trials(const Options& options) {
       for (const int clients : {1, many_clients}) {
         for (const Design& design : designs) trials.push_back({design, load, clients, disk});
       }
-      trials.push_back({plpgsql_batches(), load, batch_clients, disk});
-      trials.push_back({purse_batches(), load, batch_clients, disk});
-      if (disk == Disk::local && load.shape != Load::Shape::zipf) {
-        trials.push_back({purse_batcher(), load, 1, disk});
-      }
     }
   }
   return trials;

@@ -45,6 +45,7 @@ SELECT try('get_wallet(:user)');
 SQL
 
 # await_calls DATABASE: return once the load has written 50 more entries.
+# shellcheck disable=SC2317 # called through tap_ok
 await_calls() {
   local entries
   entries=$(cluster_sql main "SELECT count(*) FROM purse.journal" "$1") &&

@@ -11,6 +11,7 @@
 #include "stats/stats.h"
 #include "storage/catalog.h"
 #include "storage/marks.h"
+#include "storage/row_places.h"
 
 extern "C" {
 #include "storage/ipc.h"
@@ -31,6 +32,7 @@ void request_memory() {
   request_stats_memory();
   request_contention_memory();
   request_seats_memory();
+  request_roots_memory();
   request_late_commits_memory();
 }
 
@@ -40,6 +42,7 @@ void attach_memory() {
   attach_stats_memory();
   attach_contention_memory();
   attach_seats_memory();
+  attach_roots_memory();
   attach_late_commits_memory();
   LWLockRelease(AddinShmemInitLock);
 }

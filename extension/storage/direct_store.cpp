@@ -7,6 +7,7 @@
 #include "internals/row_headers.h"
 #include "internals/wait.h"
 #include "storage/direct_table.h"
+#include "storage/index_probe.h"
 #include "storage/row_places.h"
 #include "storage/side_table.h"
 #include "storage/sql_store.h"
@@ -152,15 +153,16 @@ class DirectStore final : public SqlStore {
     DirectTable& table = entries();
     Relation key_index = index_open(catalog_.entry_key, RowExclusiveLock);
     TupleTableSlot* slot = table_slot_create(table.relation(), nullptr);
+    IndexProbe probe(table.relation(), key_index, SnapshotSelf, 1);
     for (const Request& request : requests) {
       CHECK_FOR_INTERRUPTS();
       if (spent.count(request.key()) > 0) continue;
-      if (!table.find(key_index, span_of(std::array{text_value(request.idem_key)}), SnapshotSelf, slot))
-        continue;
+      if (!probe.find(span_of(std::array{text_value(request.idem_key)}), slot)) continue;
       require_in_snapshot(table, slot);
       spent.emplace(request.key(), spent_key_from(table.row_in(slot)));
       barrier.add(writer_of(slot));
     }
+    probe.close();
     ExecDropSingleTupleTableSlot(slot);
     index_close(key_index, NoLock);
   }
@@ -234,7 +236,16 @@ class DirectStore final : public SqlStore {
   }
 
   bool is_at(ItemPointerData place, const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
-    if (!table_tuple_fetch_row_version(wallets_.relation(), &place, snapshot, slot)) return false;
+    return table_tuple_fetch_row_version(wallets_.relation(), &place, snapshot, slot) && is_row_of(key, slot);
+  }
+
+  // Our lock on the table keeps it from shrinking.
+  bool has_page(ItemPointerData place) {
+    if (ItemPointerGetBlockNumber(&place) >= pages_) pages_ = RelationGetNumberOfBlocks(wallets_.relation());
+    return ItemPointerGetBlockNumber(&place) < pages_;
+  }
+
+  bool is_row_of(const WalletKey& key, TupleTableSlot* slot) {
     const Row row = wallets_.row_in(slot);
     return WalletKey{row.text(WalletTable::user_id), row.text(WalletTable::asset)} == key;
   }
@@ -243,8 +254,7 @@ class DirectStore final : public SqlStore {
   // cut off by a vacuum. SnapshotAny takes no predicate lock on such a row.
   bool find_from(ItemPointerData place, const WalletKey& key, Snapshot snapshot, TupleTableSlot* slot) {
     constexpr int kMostSteps = 1000;
-    const BlockNumber pages = RelationGetNumberOfBlocks(wallets_.relation());
-    for (int step = 0; step < kMostSteps && ItemPointerGetBlockNumber(&place) < pages; ++step) {
+    for (int step = 0; step < kMostSteps && has_page(place); ++step) {
       if (!is_at(place, key, SnapshotAny, slot)) return false;
       if (table_tuple_satisfies_snapshot(wallets_.relation(), slot, snapshot)) {
         ExecClearTuple(slot);
@@ -261,8 +271,17 @@ class DirectStore final : public SqlStore {
     const std::optional<ItemPointerData> place = recall_place(key);
     if (place && find_from(*place, key, snapshot, slot)) return true;
     ExecClearTuple(slot);  // or its pin would keep the look-up from pruning that page
-    return wallets_.find(wallet_index_, span_of(std::array{text_value(key.user_id), text_value(key.asset)}),
-                         snapshot, slot);
+    // At SERIALIZABLE, reading another wallet's row by mistake could fail this transaction or that wallet's.
+    const auto root = IsolationIsSerializable() ? std::nullopt : recall_root(key);
+    if (root && has_page(*root) && find_at_root(wallets_.relation(), *root, snapshot, slot) &&
+        is_row_of(key, slot))
+      return true;
+    ExecClearTuple(slot);
+    IndexProbe probe(wallets_.relation(), wallet_index_, snapshot, 2);
+    const bool found = probe.find(span_of(std::array{text_value(key.user_id), text_value(key.asset)}), slot);
+    if (found) remember_root(key, probe.root());
+    probe.close();
+    return found;
   }
 
   // As SELECT ... FOR NO KEY UPDATE does. Leaves the locked version in the slot.
@@ -303,6 +322,7 @@ class DirectStore final : public SqlStore {
   Vector<Value> consumers_{lend_memory()};
   DirectTable wallets_;
   Relation wallet_index_;
+  BlockNumber pages_ = 0;  // of the wallets, at least
   DirectTable* entries_ = nullptr;
 };
 

@@ -1,6 +1,7 @@
 #include "storage/direct_table.h"
 
 #include "internals/minor_release.h"
+#include "storage/index_probe.h"
 #include "storage/row_shape.h"
 #include "storage/time_index.h"
 
@@ -10,7 +11,6 @@ extern "C" {
 #include "catalog/index.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
-#include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 }
@@ -46,22 +46,9 @@ void DirectTable::close() {
 }
 
 bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot) const {
-  std::array<ScanKeyData, 5> keys;
-  int count = 0;
-  for (const Value& value : values) {
-    ScanKeyInit(&keys.at(count), static_cast<AttrNumber>(count + 1), BTEqualStrategyNumber,
-                value.type == TEXTOID ? F_TEXTEQ : F_INT8EQ, value.datum);
-    keys.at(count).sk_collation = index->rd_indcollation[count];
-    ++count;
-  }
-#if PG_VERSION_NUM >= 180000
-  IndexScanDesc scan = index_beginscan(relation_, index, snapshot, nullptr, count, 0);
-#else
-  IndexScanDesc scan = index_beginscan(relation_, index, snapshot, count, 0);
-#endif
-  index_rescan(scan, keys.data(), count, nullptr, 0);
-  const bool found = index_getnext_slot(scan, ForwardScanDirection, slot);
-  index_endscan(scan);
+  IndexProbe probe(relation_, index, snapshot, values.count);
+  const bool found = probe.find(values, slot);
+  probe.close();
   return found;
 }
 

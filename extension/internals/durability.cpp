@@ -80,7 +80,6 @@ Obstacle try_late_flush() {
 }
 
 void before_commit() {
-  catch_up_on_reads();
   if (transaction.used_purse && TransactionIdIsValid(GetTopTransactionIdIfAny()) &&
       transaction.leaders_commit == InvalidXLogRecPtr) {
     count_commit(FastPath::late_flush, try_late_flush());
@@ -121,12 +120,14 @@ void after_commit() {
 }
 
 void on_transaction_event(XactEvent event, void* /*unused*/) {
-  if (event == XACT_EVENT_PRE_COMMIT) before_commit();
-  if (event == XACT_EVENT_PRE_PREPARE) catch_up_on_reads();
+  if (transaction.read_ahead && (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE))
+    catch_up_on_reads();
+  const bool is_ours = transaction.used_purse || transaction.needs_confirming;
+  if (event == XACT_EVENT_PRE_COMMIT && is_ours) before_commit();
   if (event != XACT_EVENT_COMMIT && event != XACT_EVENT_ABORT && event != XACT_EVENT_PREPARE) return;
   // On abort too: SERIALIZABLE can still fail after the pre-commit event.
   if (commit.postponed_level) synchronous_commit = *commit.postponed_level;
-  if (event == XACT_EVENT_COMMIT) {
+  if (event == XACT_EVENT_COMMIT && is_ours) {
     after_commit();
   } else if (std::exchange(commit.listed, false)) {
     unlist_aborted();

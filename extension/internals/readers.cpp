@@ -151,7 +151,7 @@ void run_holding_rows(QueryDesc& query, Step run) {
   MemoryContextSwitchTo(context);
 }
 
-void run_query(QueryDesc& query, Step run) {
+[[gnu::noinline]] void run_query(QueryDesc& query, Step run) {
   if (innermost == nullptr && InNoForceRLSOperation()) {
     // The deferred check of a foreign key, which returns nothing. Its commit comes next.
     note_reading_ahead();
@@ -172,7 +172,7 @@ void on_run(QueryDesc* query, Rest... rest) {
   const ExecutorRun_hook_type next = next_run_hook != nullptr ? next_run_hook : standard_ExecutorRun;
   if (!writes(*query) && query->plannedstmt->rowMarks == NIL && !any_late_commit())
     return next(query, rest...);
-  run_query(*query, [&] { next(query, rest...); });
+  run_query(*query, [=] { next(query, rest...); });
 }
 
 // Here run the AFTER triggers, and what is left of a WITH that writes.
@@ -180,12 +180,12 @@ void on_finish(QueryDesc* query) {
   const ExecutorFinish_hook_type next =
       next_finish_hook != nullptr ? next_finish_hook : standard_ExecutorFinish;
   if (!writes(*query)) return next(query);
-  run_changer({query}, query->plannedstmt->hasModifyingCTE, [&] { next(query); });
+  run_changer({query}, query->plannedstmt->hasModifyingCTE, [=] { next(query); });
   inspect_writes(*query);
 }
 
 // COPY of a table runs no query. We lock the table as it is about to.
-void run_copy(const CopyStmt& copy, Step run) {
+[[gnu::noinline]] void run_copy(const CopyStmt& copy, Step run) {
   const Oid table = RangeVarGetRelid(copy.relation, copy.is_from ? RowExclusiveLock : AccessShareLock, true);
   if (!OidIsValid(table)) return run();
   if (!copy.is_from) {
@@ -210,13 +210,13 @@ void run_copy(const CopyStmt& copy, Step run) {
 
 template <typename... Rest>
 void on_utility(PlannedStmt* statement, Rest... rest) {
-  const auto run = [&] {
-    (next_utility_hook != nullptr ? next_utility_hook : standard_ProcessUtility)(statement, rest...);
-  };
+  const ProcessUtility_hook_type next =
+      next_utility_hook != nullptr ? next_utility_hook : standard_ProcessUtility;
   if (!writes_are_counted()) forbid_late_flush(Obstacle::track_counts_off);
   Node* command = statement->utilityStmt;
-  if (!IsA(command, CopyStmt) || castNode(CopyStmt, command)->relation == nullptr) return run();
-  run_copy(*castNode(CopyStmt, command), run);
+  if (!IsA(command, CopyStmt) || castNode(CopyStmt, command)->relation == nullptr)
+    return next(statement, rest...);
+  run_copy(*castNode(CopyStmt, command), [=] { next(statement, rest...); });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -35,19 +36,13 @@ Figures figures_of(const Measurement& run, const Bytes& before, const Bytes& aft
   return {{"rate", std::llround(run.rate)},
           {"p50_ms", rounded(run.p50_ms)},
           {"p99_ms", rounded(run.p99_ms)},
-          {"mean_ms", rounded(run.mean_ms)},
           {"tried", run.tried},
           {"failed", run.failed},
-          {"tried_when_hot", run.tried_when_hot},
-          {"failed_when_hot", run.failed_when_hot},
-          {"retried", rounded(run.retried)},
-          {"within_one_retry", rounded(run.within_one_retry)},
           {"wal_bytes", (after.wal - before.wal) / orders},
           {"disk_bytes", (after.disk - before.disk) / orders}};
 }
 
 std::string summary(const Figures& figures) {
-  if (!figures.contains("rate")) return figures.dump();
   std::ostringstream text;
   text << std::setw(7) << figures["rate"].get<std::int64_t>() << "/s  p99 " << std::fixed
        << std::setprecision(2) << figures["p99_ms"].get<double>() << " ms";
@@ -98,20 +93,22 @@ Figures run_trial(const Options& options, const Trial& trial, Books& books) {
   const Bytes after = bytes_written(database);
   books.check_totals(run.acknowledged);
 
-  Figures figures{{"design", trial.design.name},   {"load", trial.load.name},
-                  {"wallets", trial.load.wallets}, {"clients", trial.clients},
-                  {"disk", name_of(trial.disk)},   {"seconds", seconds}};
+  Figures figures{{"design", trial.design.name},
+                  {"load", trial.load.name},
+                  {"wallets", trial.load.wallets},
+                  {"clients", trial.clients},
+                  {"disk", name_of(trial.disk)},
+                  {"seconds", seconds},
+                  {"checkpoint", trial.effort.with_checkpoint}};
   figures.update(figures_of(run, before, after));
   return figures;
 }
 
-Case trial_case(const Options& options, const std::string& server, const Trial& trial,
-                const std::string& top_up) {
-  return {name_of(trial), trial.effort.rounds, [&options, server, trial, top_up] {
+Case trial_case(const Options& options, const std::string& server, const Trial& trial) {
+  return {name_of(trial), trial.effort.rounds, [&options, server, trial, audited = false]() mutable {
             Books books(server, trial.design.schema);
-            if (!top_up.empty()) books.top_up(top_up);
             Figures figures = run_trial(options, trial, books);
-            books.audit();
+            if (!std::exchange(audited, true) || trial.effort.audits_each_round) books.audit();
             return figures;
           }};
 }

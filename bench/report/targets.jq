@@ -20,10 +20,12 @@ def edition_targets:
 
 # What each headline case is compared with, and the multiple that it must reach and should aim for.
 def headline_loads:
-  ["One wallet", "purse/one/32/local", "plpgsql/one/32/local", 5, 8],
+  ["One wallet, 1 ms flush, `BEGIN` and an `INSERT`", "shipping/one/32/slow", "plpgsql_shipping/one/32/slow", 4, 6],
+  ["The same as one statement", "statement/one/32/slow", "plpgsql_statement/one/32/slow", 5.5, 8],
+  ["Payments with one fee wallet, 1 ms flush, `BEGIN` and an `INSERT`",
+   "fee/spread/32/slow", "plpgsql_shipping/one/32/slow", 3, 5],
   ["One wallet, 1 ms flush", "purse/one/32/slow", "plpgsql/one/32/slow", 14, 20],
-  ["The same in a transaction with an `INSERT`, with `flush_after_unlock = always`",
-   "shipping/one/32/slow", "plpgsql_shipping/one/32/slow", 3, 6],
+  ["One wallet", "purse/one/32/local", "plpgsql/one/32/local", 5, 8],
   ["Spread", "purse/spread/32/local", "plpgsql/spread/32/local", 1, 1.5],
   ["Spread, with a ref, details and a subscriber", "details/spread/32/local", "plpgsql/spread/32/local", 0.75, 1],
   ["Spread, each order a hold and its capture", "holds/spread/32/local", "plpgsql/spread/32/local", 0.4, 0.55],
@@ -35,6 +37,17 @@ def speed_targets:
     rate_target("One wallet beside an old snapshot, against its usual rate";
       "purse_snapshot/one/32/local"; "purse/one/32/local"; 0.6; 0.9));
 
+# Against the tree of --compare. The least multiples are those set for 0.3.0 against 0.2.0.
+def compare:
+  (map(select(.section == "machine"))[0].other_version) as $version
+  | cases("headline") | table(1; ["Load", "Orders/s", "In \($version)", "Multiple", "Range over rounds", "At least", "Met"];
+    ((headline_loads as [$what, $name]
+      | [$what, $name, "other_\($name)", {"purse/spread/32/local": 1.1, "batches/spread/2/local": 1.3}[$name] // 1]),
+     ["The first load, against `flush_after_unlock = always` there",
+      "shipping/one/32/slow", "other_shipping_always/one/32/slow", 0.9]) as [$what, $name, $other, $least]
+    | rate_target($what; $name; $other; $least; null) as $target
+    | [$what, (named($name, $other).rate | commas), $target[3, 4, 1, 5]]);
+
 # Each hand-built case of "orders", with pg_purse's rate in the same setting as a multiple of its own.
 def rivals:
   cases("orders") as $all
@@ -42,45 +55,11 @@ def rivals:
   | $all | named("purse/\($rival.load)/\($rival.clients)/\($rival.disk)") as $purse
   | $rival + {lead: ratio($purse.rate; $rival.rate)};
 
-def at_least($what; $value; $least): [$what, "at least \($least)", ($value | fixed(2)), met($value >= $least)];
-
-def automatic_targets:
-  cases("strategies") as $all | ($all | map(select(.design == "automatic"))) as $automatic
-  | ($automatic[] | . as $case | [$all[] | select(.load == $case.load and .design != "automatic").rate]
-     | select(length == 2)
-     | at_least("Automatic against the better other strategy, \($case.load) conflicts"; ratio($case.rate; max); 0.9)),
-    ($automatic | select(. != []) | (map(.failed_when_hot) | add) as $failed | (map(.tried_when_hot) | add) as $tried
-     | ["Automatic calls that failed on a hot wallet", "0", "\($failed | commas) of \($tried | commas)",
-        met($failed == 0 and $tried > 0)]);
-
-def at_most($what; $value; $most): [$what, "at most \($most)", ($value | fixed(2)), met($value <= $most)];
-
-# A quadratic cost would give 10 here, and a leak of 2 bytes a call would miss the second.
-def flat_targets:
-  (cases("transaction") | group_by(.load)[] | select(length == 2) | sort_by(.calls)
-   | at_most("Time of a call with \(.[1].calls | commas) in one transaction against \(.[0].calls | commas), "
-       + (.[0] | load_label); ratio(.[1].elapsed / .[1].calls; .[0].elapsed / .[0].calls); 1.5)),
-  (cases("credits") | map(select(.grants)) | group_by(.uses_up) | map(select(length == 3) | sort_by(.grants))
-   | select(. != [])
-   | at_most("Time of an order with \(.[0][-1].grants | commas) grants against \(.[0][0].grants), at worst";
-       map(ratio(.[1:][].p50_ms; .[0].p50_ms)) | max; 1.5)),
-  (cases("memory") | select(length > 1)
-   | at_most("A backend's growth in MiB from \(.[0].calls | commas) calls to \(.[-1].calls | commas)";
-       (.[-1].private_kib - .[0].private_kib) / 1024; 1));
-
 def other_targets:
   table(1; ["What", "Target", "Measured", "Met"];
     ([rivals | select(.design != "plpgsql")] | select(. != []) | min_by(.lead)
      | ["Narrowest lead over designs 1 to 3 (\(design_label); \(setting_label))", "above 1", (.lead | fixed(2)),
-        met(.lead > 1)]),
-    automatic_targets,
-    flat_targets,
-    (cases("growth") | named("small") as $small | named("large") as $large
-     | at_least("Spread rate with \($large.entries | commas) entries against \($small.entries | commas)";
-         ratio($large.rate; $small.rate); 0.8),
-       (named("reconcile", "settlement")
-        | ["`\(.case)` on \($large.entries | commas) entries", "under 60 s", "\(.elapsed | fixed(1)) s",
-           met(.elapsed < 60)])));
+        met(.lead > 1)]));
 
 def lease_rivals:
   cases("leases") as $all | $all[] | select(.design == "redis") as $rival

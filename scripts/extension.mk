@@ -47,8 +47,9 @@ compat/xlocale.h:
 pg_purse.control: $(root)/extension/pg_purse.control
 	cp $< $@
 
-purse-import: $(root)/scripts/purse-import
-	cp $< $@
+purse-import: $(root)/scripts/join-import $(root)/scripts/purse-import $(wildcard $(root)/scripts/import/*)
+	$< >$@
+	chmod +x $@
 
 # The folders are prerequisites so that removing a file also rebuilds.
 $(shlib): $(sort $(dir $(sources)))

@@ -172,11 +172,12 @@ void SqlStore::load_grants_of_credit(const WalletKey& wallet, Id credit_id, Vect
   grant.expired = traced.integer(1);
 }
 
+// The lock keeps a prune from deleting a grant that is used up.
 void SqlStore::load_category(const WalletKey& wallet, std::string_view category, Time after,
                              Vector<Grant>& grants) {
   static TableStatement select{CreditRecordTable::table,
                                "SELECT {columns} FROM purse.credit_record WHERE user_id = $1 AND asset = $2 "
-                               "AND category = $3 AND expires_at > $4"};
+                               "AND category = $3 AND expires_at > $4 FOR KEY SHARE"};
   add_grants(
       run(select.statement(), {user_of(wallet), asset_of(wallet), text_value(category), time_value(after)}),
       grants);

@@ -42,7 +42,7 @@ BEGIN
     ON l.user_id = w.user_id AND l.asset = w.asset
   WHERE coalesce(w.purse_limits, 0) <> coalesce(l.limits, 0);
 
-  IF NOT EXISTS (SELECT FROM purse.spending_limit) THEN
+  IF NOT EXISTS (SELECT 1 FROM purse.spending_limit) THEN
     RETURN;
   END IF;
   -- A window that began before the cut may have lost entries, and a counter stops at the most that it can hold.

@@ -57,6 +57,7 @@ FROM purse.order_state;
 COMMENT ON VIEW purse.booked_order IS 'Internal: purse.order_state, and whether a row is a hold that has lapsed unbooked.';
 
 -- Points that a hold releases go back to its grants, and may undo a claw-back, whose points go back to theirs.
+-- The LIMIT drops no row. It makes the planner expect one grant, not ten, and so spares short queries its compiler.
 CREATE OR REPLACE VIEW purse.due_row AS
 SELECT expires_at AS due_at, user_id, asset, purse.as_row('free', l) AS whole FROM purse.later_credit l
 UNION ALL
@@ -74,7 +75,7 @@ SELECT o.due_at, o.user_id, o.asset, listed.whole
 FROM (SELECT expires_at AS due_at, user_id, asset, credit_ids, purse_serials FROM purse.order_state WHERE state = 'held'
       UNION ALL
       SELECT '-infinity'::timestamptz, user_id, asset, credit_ids, purse_serials FROM purse.debt WHERE owner = 'claw_back') o
-CROSS JOIN unnest(o.credit_ids, o.purse_serials) AS share (id, serial)
+CROSS JOIN LATERAL (SELECT unnest(o.credit_ids), unnest(o.purse_serials) LIMIT cardinality(o.credit_ids)) AS share (id, serial)
 JOIN LATERAL (
   SELECT DISTINCT ON (r.user_id) purse.as_row('a_grant', r) AS whole, r.user_id
   FROM purse.credit_record r WHERE r.user_id = o.user_id AND r.id = share.id AND r.serial = coalesce(share.serial, 0)
@@ -85,7 +86,8 @@ COMMENT ON VIEW purse.due_row IS 'Internal: the rows that purse.advance needs to
 -- it at once.
 CREATE OR REPLACE VIEW purse.booked_wallet AS
 SELECT purse.as_row('wallet', w) AS whole, user_id, asset, balance, held, expiring, version, frozen,
-       coalesce(purse_overdraft, 0) AS overdraft, purse_limits AS limits,
+       coalesce(purse_overdraft, 0) AS overdraft, purse_limits AS limits, purse_next_period AS next_period,
+       expiring > 0 OR held > 0 OR purse_pending > 0 OR purse_next_period IS NOT NULL AS may_have_grants,
        credit_id, coalesce(purse_credit_serial, 0) AS credit_serial, credit_remaining, credit_expires_at,
        balance - held < expiring AND coalesce(purse_debt, purse_undrawn) IS NULL AS older_debt,
        CASE WHEN expiring > 0 AND balance - held < expiring AND coalesce(purse_debt, purse_undrawn) IS NULL THEN '-infinity'
@@ -93,9 +95,10 @@ SELECT purse.as_row('wallet', w) AS whole, user_id, asset, balance, held, expiri
 FROM purse.wallet w;
 COMMENT ON VIEW purse.booked_wallet IS 'Internal: purse.wallet, and a time before which nothing is due.';
 
--- The join on asset drops nothing, but without it the planner expects 200 rows for a wallet.
+-- BETWEEN, here and below, makes the planner expect few rows to be due. It would otherwise spend longer compiling a sum
+-- over all wallets than running it. The join on asset drops nothing, but without it the planner expects 200 rows.
 CREATE OR REPLACE VIEW purse.wallet_now AS
-SELECT w.user_id, w.asset, w.expiring, w.credit_id, w.credit_serial, w.credit_remaining, w.credit_expires_at, w.due_at,
+SELECT w.user_id, w.asset, w.expiring, w.credit_id, w.credit_remaining, w.credit_expires_at, w.may_have_grants, w.due_at,
        now, later.balance, later.held, later.entries, later.moved, later.changed_grants, later.changed_allowances
 FROM purse.booked_wallet w
 CROSS JOIN purse.clock
@@ -108,7 +111,7 @@ LEFT JOIN LATERAL (
          array_agg((whole).allowance) FILTER (WHERE (whole).allowance.name IS NOT NULL) AS allowances
   FROM purse.due_row p
   WHERE w.due_at <= now AND p.user_id = w.user_id AND p.asset = w.asset
-    AND p.due_at <= CASE WHEN w.older_debt THEN 'infinity' ELSE now END
+    AND p.due_at BETWEEN '-infinity' AND CASE WHEN w.older_debt THEN 'infinity' ELSE now END
   GROUP BY p.user_id) picked ON picked.user_id = w.user_id AND picked.asset = w.asset
 LEFT JOIN LATERAL (
   SELECT * FROM purse.advance((w.whole).wallet, picked.free, picked.grants, picked.holds, picked.debts,
@@ -117,10 +120,8 @@ LEFT JOIN LATERAL (
 COMMENT ON VIEW purse.wallet_now IS
   'Internal: each wallet as booked and, from balance on, what purse.advance makes of it. Those are NULL if nothing is due.';
 
--- BETWEEN makes the planner expect few wallets to be due. It would otherwise spend longer compiling a sum over all of
--- them than running it.
 CREATE OR REPLACE VIEW purse.due_wallet AS
-SELECT user_id, asset, balance, held, entries, moved, changed_grants
+SELECT user_id, asset, now, balance, held, entries, moved, changed_grants, changed_allowances
 FROM purse.wallet_now WHERE due_at BETWEEN '-infinity' AND (SELECT now FROM purse.clock);
 COMMENT ON VIEW purse.due_wallet IS 'Internal: what purse.advance makes of each wallet whose row says that something is due.';
 

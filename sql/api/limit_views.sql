@@ -5,32 +5,28 @@
 CREATE OR REPLACE VIEW purse.entry_by_id AS SELECT id, user_id || '' AS user_id, details FROM purse.entry;
 COMMENT ON VIEW purse.entry_by_id IS 'Internal: purse.entry, for looking one up by its id.';
 
--- An open hold counts in every window, so it comes after all that was paid. Every call has the tag and value ''.
-CREATE OR REPLACE VIEW purse.tagged_use AS
-SELECT u.order_id, u.user_id, u.asset, t.tag COLLATE "C" AS tag, t.value COLLATE "C" AS value, u.version, u.paid_at, u.paid,
-       u.refunded, u.held, u.lapsed, u.undated
+CREATE OR REPLACE VIEW purse.entry_tags AS
+SELECT id, user_id, CASE jsonb_typeof(details) WHEN 'object' THEN details ELSE '{}' END || '{"": ""}' AS tags
+FROM purse.entry_by_id;
+COMMENT ON VIEW purse.entry_tags IS 'Internal: the tags and values that a call matches. A limit without a tag has two empty strings.';
+
+-- An open hold counts in every window, so it comes after all that was paid.
+CREATE OR REPLACE VIEW purse.limit_use AS
+SELECT u.order_id, l.user_id, l.asset, l.name, u.version, u.paid_at, u.paid, u.refunded, u.held, u.undated
 FROM (SELECT coalesce(e.order_id, e.id) AS order_id, e.user_id, e.asset, e.version, e.created_at AS paid_at, -e.delta AS paid,
-             coalesce(o.refunded, 0) AS refunded, 0::bigint AS held, false AS lapsed,
-             e.kind = 'capture' AND o.purse_paid_at IS NULL AS undated
+             coalesce(o.refunded, 0) AS refunded, 0::bigint AS held, e.kind = 'capture' AND o.purse_paid_at IS NULL AS undated
       FROM purse.entry e LEFT JOIN LATERAL (
         SELECT DISTINCT ON (o.user_id) o.refunded, o.user_id, o.purse_paid_at FROM purse.order_state o
         WHERE o.id = e.order_id AND o.user_id = e.user_id) o ON o.user_id = e.user_id
       WHERE e.kind IN ('order', 'capture', 'payment', 'transfer_out') AND e.delta < 0
       UNION ALL
-      SELECT id, user_id, asset, 9223372036854775807, 'infinity', 0, 0, amount, lapsed, false
-      FROM purse.booked_order WHERE state = 'held') u
+      SELECT id, user_id, asset, 9223372036854775807, 'infinity', 0, 0, amount, false
+      FROM purse.order_state WHERE state = 'held') u
 JOIN LATERAL (
-  SELECT DISTINCT ON (e.user_id) e.details, e.user_id FROM purse.entry_by_id e WHERE e.id = u.order_id AND e.user_id = u.user_id
+  SELECT DISTINCT ON (e.user_id) e.tags, e.user_id FROM purse.entry_tags e WHERE e.id = u.order_id AND e.user_id = u.user_id
 ) placed ON placed.user_id = u.user_id
-CROSS JOIN jsonb_each_text(CASE jsonb_typeof(placed.details) WHEN 'object' THEN placed.details ELSE '{}' END || '{"": ""}')
-  AS t (tag, value)
-WHERE octet_length(t.value) <= 255;
-COMMENT ON VIEW purse.tagged_use IS 'Internal: each sum that was spent or is on hold, once for each tag of the call that placed it.';
-
-CREATE OR REPLACE VIEW purse.limit_use AS
-SELECT u.order_id, l.user_id, l.asset, l.name, u.version, u.paid_at, u.paid, u.refunded, u.held, u.undated
-FROM purse.spending_limit l
-JOIN purse.tagged_use u ON u.user_id = l.user_id AND u.asset = l.asset AND u.tag = l.tag AND u.value = l.value
+CROSS JOIN jsonb_each_text(placed.tags) t
+JOIN purse.spending_limit l ON l.user_id = u.user_id AND l.asset = u.asset AND l.tag = t.key AND l.value = t.value
 WHERE u.paid_at >= l.window_start;
 COMMENT ON VIEW purse.limit_use IS 'Internal: what the journal and the open holds say that each limit has counted.';
 
@@ -47,9 +43,14 @@ FROM purse.booked_wallet w
 CROSS JOIN purse.clock
 LEFT JOIN LATERAL (
   SELECT user_id, max(asset) AS asset, jsonb_object_agg(ARRAY[tag, value]::text, held) AS released
-  FROM (SELECT u.user_id, u.asset, u.tag, u.value, sum(u.held) AS held FROM purse.tagged_use u
-        WHERE w.due_at <= now AND u.lapsed AND u.user_id = w.user_id AND u.asset = w.asset
-        GROUP BY u.user_id, u.asset, u.tag, u.value) by_tag
+  FROM (SELECT o.user_id, o.asset, t.key AS tag, t.value, sum(o.amount) AS held
+        FROM purse.booked_order o
+        JOIN LATERAL (
+          SELECT DISTINCT ON (e.user_id) e.tags, e.user_id FROM purse.entry_tags e WHERE e.id = o.id AND e.user_id = o.user_id
+        ) placed ON placed.user_id = o.user_id
+        CROSS JOIN jsonb_each_text(placed.tags) t
+        WHERE w.due_at <= now AND o.lapsed AND o.user_id = w.user_id AND o.asset = w.asset AND octet_length(t.value) <= 255
+        GROUP BY o.user_id, o.asset, t.key, t.value) by_tag
   GROUP BY user_id) lapsed ON lapsed.user_id = w.user_id AND lapsed.asset = w.asset
 JOIN LATERAL (
   SELECT DISTINCT ON (l.user_id, l.name) l.user_id, l.name, l.amount, l.spent, l.held, l.window_end, l.every, l.anchor,

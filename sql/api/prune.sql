@@ -151,6 +151,7 @@ END $$;
 COMMENT ON FUNCTION purse.prune_entries IS 'Internal: deletes those of these entries that no verb is using.';
 
 -- An allowance's entry is still there, so a revocation may be at its grants, or have clawed one back since it was listed.
+-- redate_category names no entry, and locks the grants themselves.
 CREATE OR REPLACE FUNCTION purse.prune_grants(ids bigint[], user_ids text[], serials bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -160,8 +161,12 @@ BEGIN
   SELECT coalesce(array_agg(l.id), '{}') INTO locked
   FROM (SELECT e.id FROM purse.entry e WHERE e.id = ANY (ids) AND e.user_id = ANY (user_ids COLLATE "default")
         FOR UPDATE SKIP LOCKED) l;
-  WITH deleted AS (
-    DELETE FROM purse.credit_record r USING unnest(ids, user_ids, serials) AS listed (id, user_id, serial)
+  WITH listed AS MATERIALIZED (
+    SELECT r.id, r.user_id, r.serial
+    FROM purse.credit_record r JOIN unnest(ids, user_ids, serials) AS l (id, user_id, serial) USING (id, user_id, serial)
+    WHERE r.user_id = ANY (user_ids COLLATE "default") FOR UPDATE OF r SKIP LOCKED),
+  deleted AS (
+    DELETE FROM purse.credit_record r USING listed
     WHERE r.user_id = listed.user_id AND r.id = listed.id AND r.serial = listed.serial
       AND r.user_id = ANY (user_ids COLLATE "default")
       AND NOT EXISTS (SELECT FROM purse.entry e

@@ -44,7 +44,7 @@ CROSS JOIN LATERAL (
         SELECT m.id, m.remaining, m.expires_at FROM unnest(w.moved) m) c
   WHERE c.expires_at < 'infinity'
   GROUP BY c.expires_at, c.id HAVING sum(c.remaining) > 0) free
-WHERE w.expiring > 0 OR w.due_at BETWEEN '-infinity' AND 'infinity';
+WHERE w.may_have_grants;
 
 COMMENT ON VIEW purse.credits IS 'Points that will expire and are free to spend now.';
 COMMENT ON COLUMN purse.credits.id IS 'The entry that brought them: the id in purse.grants.';
@@ -54,12 +54,16 @@ COMMENT ON COLUMN purse.credits.remaining IS 'How many are left.';
 COMMENT ON COLUMN purse.credits.expires_at IS 'When they expire.';
 
 -- Grouped, not joined: the planner expects a user to have few grants, and would compare each with all the others.
--- Time changes no grant's terms, so its booked and its changed row agree on them.
+-- Time changes no grant's terms, so its booked and its changed row agree on them. The clock is read more than once,
+-- so a wallet that was not found due is shown as of just before it is.
 CREATE OR REPLACE VIEW purse.grants AS
 SELECT g.id, w.user_id, w.asset, g.category, g.priority::integer AS priority, g.amount, g.remaining,
-       CASE WHEN g.expires_at <= w.now THEN 'expired' WHEN w.now < g.starts_at THEN 'pending' ELSE 'active' END AS state,
+       CASE WHEN g.expires_at <= moment THEN 'expired' WHEN moment < g.starts_at THEN 'pending' ELSE 'active' END AS state,
        g.starts_at, nullif(g.expires_at, 'infinity') AS expires_at
-FROM purse.wallet_now w
+FROM purse.booked_wallet w
+CROSS JOIN purse.clock
+LEFT JOIN purse.due_wallet due ON due.user_id = w.user_id AND due.asset = w.asset
+CROSS JOIN LATERAL (SELECT coalesce(due.now, least(clock.now, w.due_at - interval '1 microsecond'))) AS shown (moment)
 CROSS JOIN LATERAL (
   SELECT id, max(category) AS category, max(priority) AS priority, max(amount) AS amount, max(starts_at) AS starts_at,
          max(expires_at) AS expires_at, (sum(free) + coalesce(max(pending_now), max(pending)))::bigint AS remaining
@@ -68,7 +72,7 @@ CROSS JOIN LATERAL (
         FROM purse.credit_record r WHERE r.user_id = w.user_id AND r.asset = w.asset
         UNION ALL
         SELECT id, serial, 0::bigint, category, priority, amount, starts_at, expires_at, NULL, pending
-        FROM unnest(w.changed_grants)
+        FROM unnest(due.changed_grants)
         UNION ALL
         SELECT id, serial, remaining, NULL, NULL, NULL, NULL, NULL, NULL, NULL
         FROM (SELECT w.credit_id AS id, w.credit_serial AS serial, w.credit_remaining AS remaining
@@ -76,7 +80,7 @@ CROSS JOIN LATERAL (
               SELECT l.id, l.purse_serial, l.remaining FROM purse.later_credit l
               WHERE w.expiring > w.credit_remaining AND l.user_id = w.user_id AND l.asset = w.asset
               UNION ALL
-              SELECT m.id, m.purse_serial, m.remaining FROM unnest(w.moved) m) free) part
+              SELECT m.id, m.purse_serial, m.remaining FROM unnest(due.moved) m) free) part
   GROUP BY id, serial HAVING max(expires_at) IS NOT NULL) g;
 
 COMMENT ON VIEW purse.grants IS 'Points with terms, used up or not, as of now.';
@@ -92,15 +96,17 @@ COMMENT ON COLUMN purse.grants.starts_at IS 'When the points began to count, or 
 COMMENT ON COLUMN purse.grants.expires_at IS 'When they expire. NULL for never.';
 
 CREATE OR REPLACE VIEW purse.allowances AS
-SELECT * FROM (
-  SELECT a.user_id, a.asset, a.name, a.credit_id, a.amount, a.every, a.anchor, a.time_zone, a.rollover, a.category,
-         a.priority::integer AS priority, a.ends_at,
-         CASE WHEN changed.name IS NULL THEN a.renews_at ELSE changed.renews_at END AS renews_at
-  FROM purse.allowance a
-  JOIN purse.wallet_now w ON w.user_id = a.user_id AND w.asset = a.asset
-  LEFT JOIN unnest(w.changed_allowances) changed ON changed.name = a.name
-  WHERE a.renews_at IS NOT NULL) a
-WHERE renews_at IS NOT NULL;
+SELECT w.user_id, w.asset, a.name, a.credit_id, a.amount, a.every, a.anchor, a.time_zone, a.rollover, a.category,
+       a.priority::integer AS priority, a.ends_at, a.renews_at
+FROM purse.booked_wallet w
+LEFT JOIN purse.due_wallet due ON due.user_id = w.user_id AND due.asset = w.asset
+JOIN LATERAL (
+  SELECT DISTINCT ON (a.user_id, a.name) a.user_id, name, credit_id, amount, every, anchor, time_zone, rollover, category,
+         priority, ends_at,
+         coalesce((SELECT coalesce(c.renews_at, 'infinity') FROM unnest(due.changed_allowances) c WHERE c.name = a.name),
+                  a.renews_at) AS renews_at
+  FROM purse.allowance a WHERE a.user_id = w.user_id AND a.asset = w.asset) a ON a.user_id = w.user_id
+WHERE w.next_period IS NOT NULL AND a.renews_at < 'infinity';
 
 COMMENT ON VIEW purse.allowances IS 'The allowances that have a period still to come, as of now.';
 COMMENT ON COLUMN purse.allowances.user_id IS 'The wallet''s owner.';

@@ -31,7 +31,8 @@ RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
   grants constant purse.credit_record[] := CASE WHEN r.purse_category IS NULL THEN purse.grants_of_credit(a, brought) ELSE ARRAY(
     SELECT c FROM purse.credit_record c
-    WHERE c.user_id = a.user_id AND c.asset = a.asset AND c.category = r.purse_category AND c.expires_at > a.now) END;
+    WHERE c.user_id = a.user_id AND c.asset = a.asset AND c.category = r.purse_category AND c.expires_at > a.now
+    FOR KEY SHARE) END;  -- against a prune
   g purse.credit_record;
   free bigint;
   amount numeric := 0;

@@ -133,7 +133,7 @@ tap_is the_order_moves_with_the_shard "$(balances)" "900 1500"
 
 quietly cluster_sql coordinator "SELECT credit_wallet('$ann', 5, 'dated', expires_at => '2101-01-01'),
                                         hold_order('$ann', 5, 'brief', 'h', '1 microsecond')"
-for view in wallets credits grants orders; do
+for view in wallets credits grants orders allowances limits; do
   tap_is "one_users_${view}_come_from_one_shard" \
     "$(sql "EXPLAIN SELECT * FROM purse.$view WHERE user_id = '$ann'" | grep -o 'Task Count.*')" "Task Count: 1"
   tap_is "everyones_${view}_are_worked_out_on_the_shards" \

@@ -136,3 +136,9 @@ check_new_verbs() {
   same "$3, the new verbs work on old credits, holds and orders" "$(play "$1" "$2" access new_verbs)" \
     "$(sed -n 's/^--> //p' "$PURSE_ROOT/tests/update/$RELEASED_VERSION/new_verbs.sql")"
 }
+
+# check_owing NAME DATABASE: an updated database, where the release played owing.sql, answers as owing_later.sql says.
+check_owing() {
+  same "debt and holds on an overdraft that $RELEASED_VERSION left follow today's rules" "$(play "$1" "$2" owing_later)" \
+    "$(sed -n 's/^--> //p' "$PURSE_ROOT/tests/update/$RELEASED_VERSION/owing_later.sql")"
+}

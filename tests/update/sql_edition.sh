@@ -19,6 +19,8 @@ cluster_sql main "CREATE DATABASE plain"
 cluster_give main plain
 "$(released_source)/scripts/join-sql" edition "$RELEASED_VERSION" | as_owner plain
 tap_is "the release under test is $RELEASED_VERSION" "$(sql plain "SELECT purse.version()")" "$RELEASED_VERSION"
+cluster_sql main "CREATE DATABASE owing TEMPLATE plain OWNER purse_owner"
+quietly play main owing owing
 fill main plain
 dump >"$CLUSTER_ROOT/whole.sql"
 dump --data-only --table='purse.*' --exclude-table=purse.consumer_change >"$CLUSTER_ROOT/books.sql"
@@ -41,6 +43,9 @@ cluster_install main moved
 as_owner moved --single-transaction -o /dev/null -f "$CLUSTER_ROOT/books.sql"
 play main moved access user_objects
 check_carries_on main moved "with the books moved into a new installation"
+
+quietly update owing
+check_owing main owing
 
 create fresh
 cluster_install main fresh

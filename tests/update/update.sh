@@ -30,6 +30,8 @@ cluster_sql main "CREATE DATABASE plain"
 sql plain "CREATE EXTENSION pg_purse"
 tap_is "the release under test is $RELEASED_VERSION" \
   "$(sql plain "SELECT extversion FROM pg_extension WHERE extname = 'pg_purse'")" "$RELEASED_VERSION"
+cluster_sql main "CREATE DATABASE owing TEMPLATE plain"
+[[ $RELEASED_VERSION == 0.1.0 ]] || quietly play main owing owing
 fill main plain
 dump plain
 
@@ -83,6 +85,11 @@ check_new_verbs main untouched "with expiries not booked"
 check_new_verbs main plain "after ALTER EXTENSION"
 check_new_verbs main added "beside the DBA's columns"
 check_new_verbs main restored "from $RELEASED_VERSION's dump"
+
+if [[ $RELEASED_VERSION != 0.1.0 ]]; then # which had no debt
+  sql owing "ALTER EXTENSION pg_purse UPDATE"
+  check_owing main owing
+fi
 
 fresh=$(play main fresh access schema)
 for database in plain dropped restored; do

@@ -38,8 +38,8 @@ BEGIN
   GET DIAGNOSTICS blanked_own = ROW_COUNT;
 
   -- Limits match by details, and a hold that no longer matches would never give back what it has used.
+  -- The UPDATE locks the wallet. Unlike lock_wallet it waits for a busy one, so an erasure never fails on that.
   FOR its_asset IN SELECT w.asset FROM purse.wallet w WHERE w.user_id = the_user AND blanked_own > 0 ORDER BY w.asset LOOP
-    PERFORM FROM @extschema@.lock_wallet(the_user, its_asset);
     UPDATE purse.wallet w SET purse_limits = w.purse_limits WHERE w.user_id = the_user AND w.asset = its_asset;
     tagged := ARRAY(SELECT l.name FROM purse.spending_limit l WHERE l.user_id = the_user AND l.asset = its_asset AND l.tag <> '');
     PERFORM purse.recount_limits(the_user, its_asset, tagged) WHERE cardinality(tagged) > 0;

@@ -22,6 +22,7 @@ step a_rollback { ROLLBACK; }
 
 session b
 setup { SET purse.lock_wait = '10min'; }
+step b_begin { BEGIN; }
 step b_rr { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1 AS snapshot; }
 step b_up { SELECT status, amount, balance FROM set_allowance('ann', 'plan', 500, 'b', every => '10 days'); }
 step b_down { SELECT status, amount, balance FROM set_allowance('ann', 'plan', 30, 'b', every => '10 days'); }
@@ -46,6 +47,7 @@ permutation a_begin a_down boundary b_order a_rollback books
 
 # The boundary passes while a downgrade waits, so the new period has the old amount.
 permutation a_begin a_lock b_down boundary a_commit books
+permutation a_begin a_lock b_begin b_down boundary a_commit b_commit books
 
 # An upgrade waits for the order that books the new period, and tops that up.
 permutation boundary a_begin a_order b_up a_commit books

@@ -1,7 +1,7 @@
 -- Makes :calls seeded calls in a sandbox, and prints each with its answer. Every so often it prints the books too.
 --
--- The clock moves to whole hours, holds lapse at a quarter past, and grants and periods start and end at half past. So
--- the seconds that the run itself takes decide nothing. Ids start at 7000000000, so that the caller can tell them.
+-- The clock moves in whole hours, holds lapse at a quarter past, and grants and periods start and end at half past. So
+-- a run that takes under 15 minutes is the same at any speed. Ids start at 7000000000, so that the caller can tell them.
 --
 -- The user "big" deals in sums near the largest. The wallet of "old" is now and then put as 0.2.0 could have left it.
 SET timezone = 'UTC';
@@ -120,9 +120,8 @@ BEGIN
     WHEN 'wallet' THEN format(pg_temp.one_of('purse.freeze_wallet(%L)', 'purse.unfreeze_wallet(%L)', 'get_wallet(%L)',
                                              'lock_wallet(%L)', 'purse.allow_overdraft(%L, %s)', 'purse.allow_overdraft(%L, %s)',
                                              'purse.book_expiries(%L, NULL)', 'pg_temp.as_0_2_left_it((%2$s %% 20)::integer)'), who, sum)
-    WHEN 'clock' THEN format($q$purse.advance_clock(date_trunc('hour', purse.now()) + %L - purse.now()), $q$,
+    WHEN 'clock' THEN format('purse.advance_clock(%L), (SELECT count(*) FROM purse.wallets w, purse.unfreeze_wallet(w.user_id)) n',
                              CASE WHEN random() < 0.8 THEN '1 hour' ELSE pg_temp.one_of('9 hours', '26 hours', '4 days', '33 days') END)
-                      || '(SELECT count(*) FROM purse.wallets w, purse.unfreeze_wallet(w.user_id)) n'
   END;
 END $$;
 

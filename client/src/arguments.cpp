@@ -31,6 +31,7 @@ Argument interval(std::optional<Duration> value) {
 
 Argument timestamp(std::optional<Time> value) {
   if (!value) return std::nullopt;
+  if (*value == never) return "infinity";
   const auto seconds = std::chrono::floor<std::chrono::seconds>(*value);
   const std::time_t since_epoch = seconds.time_since_epoch().count();
   std::tm utc{};

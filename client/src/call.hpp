@@ -61,6 +61,7 @@ Call lock_wallet_call(const std::string& user_id, const std::string& asset);
 
 std::vector<Receipt> to_receipts(const pqxx::result& rows);
 std::optional<Wallet> to_wallet(const pqxx::result& rows);
+std::optional<LimitState> to_limit(const pqxx::result& rows);
 std::optional<std::int64_t> to_number(const pqxx::result& rows);  // the first value, if any
 std::vector<Event> to_events(const pqxx::result& rows);
 std::vector<Discrepancy> to_discrepancies(const pqxx::result& rows);

@@ -26,9 +26,9 @@ pqxx::result Connection::exchange(const Send& send) {
     pqxx::result result;
     try {
       result = send();
-    } catch (const std::exception&) {
+    } catch (const std::exception& error) {
       if (cut_) throw ConnectionLost("the server did not answer in time");
-      rethrow_as_error(pqxx_->is_open());
+      rethrow_as_error(StandbyWatch::plain_message(error.what()), pqxx_->is_open());
     }
     if (standby.was_cancelled()) throw ConnectionLost(StandbyWatch::message, "08007");
     return result;
@@ -60,16 +60,16 @@ pqxx::result Connection::run_script(const std::string& statements) {
 std::string Connection::quote(const std::string& text) {
   try {
     return pqxx_->quote(text);
-  } catch (const std::exception&) {
-    rethrow_as_error(pqxx_->is_open());
+  } catch (const std::exception& error) {
+    rethrow_as_error(error.what(), pqxx_->is_open());
   }
 }
 
 std::unique_ptr<pqxx::transaction_base> Connection::open_statements() {
   try {
     return std::make_unique<pqxx::nontransaction>(*pqxx_);
-  } catch (const std::exception&) {
-    rethrow_as_error(pqxx_->is_open());
+  } catch (const std::exception& error) {
+    rethrow_as_error(error.what(), pqxx_->is_open());
   }
 }
 

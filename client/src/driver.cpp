@@ -6,7 +6,7 @@
 namespace purse::detail {
 namespace {
 
-[[noreturn]] void throw_for(const std::string& sqlstate, const char* message) {
+[[noreturn]] void throw_for(const std::string& sqlstate, const std::string& message) {
   const std::string kind = sqlstate.substr(0, 2);
   if (kind == "22") throw InvalidArgument(message, sqlstate);
   // A pooler, or a Citus coordinator, reports a server that it lost with one of these.
@@ -49,6 +49,16 @@ StandbyWatch::~StandbyWatch() { session_.set_verbosity(Verbosity::normal); }
 bool StandbyWatch::operator()(const char* notice) noexcept {
   if (std::strstr(notice, "SyncRepWaitForLSN, syncrep.c") != nullptr) cancelled_ = true;
   return true;
+}
+
+// libpq's verbose form is "ERROR:  22023: the message", any further lines, and "LOCATION:  function,
+// file:line".
+std::string StandbyWatch::plain_message(std::string verbose) {
+  const std::size_t location = verbose.rfind("\nLOCATION:  ");
+  if (location == std::string::npos) return verbose;
+  verbose.erase(location + 1, verbose.find('\n', location + 1) - location);
+  const std::size_t sqlstate = verbose.find(":  ") + 3;
+  return verbose.erase(sqlstate, std::strlen("22023: "));
 }
 
 std::unique_ptr<pqxx::connection> connect(const std::string& conninfo) {
@@ -97,36 +107,32 @@ pqxx::result exec_inside(pqxx::transaction_base& transaction, const Call& call) 
 
 // Some exceptions are told by type: in 6.4 the rollbacks are no sql_errors, and in both versions a
 // permission error carries no SQLSTATE.
-void rethrow_as_error(bool connection_open) {
+void rethrow_as_error(const std::string& message, bool connection_open) {
+  if (!connection_open) throw ConnectionLost(message);
   try {
     throw;
-  } catch (const std::exception& error) {
-    if (!connection_open) throw ConnectionLost(error.what());
-  }
-  try {
-    throw;
-  } catch (const pqxx::broken_connection& error) {
-    throw ConnectionLost(error.what());
-  } catch (const pqxx::statement_completion_unknown& error) {
-    throw ConnectionLost(error.what(), "40003");
-  } catch (const pqxx::serialization_failure& error) {
-    throw Contended(error.what(), "40001");
-  } catch (const pqxx::deadlock_detected& error) {
-    throw Contended(error.what(), "40P01");
-  } catch (const pqxx::transaction_rollback& error) {
-    throw Error(error.what(), "40000");
-  } catch (const pqxx::insufficient_privilege& error) {
-    throw Error(error.what(), "42501");
+  } catch (const pqxx::broken_connection&) {
+    throw ConnectionLost(message);
+  } catch (const pqxx::statement_completion_unknown&) {
+    throw ConnectionLost(message, "40003");
+  } catch (const pqxx::serialization_failure&) {
+    throw Contended(message, "40001");
+  } catch (const pqxx::deadlock_detected&) {
+    throw Contended(message, "40P01");
+  } catch (const pqxx::transaction_rollback&) {
+    throw Error(message, "40000");
+  } catch (const pqxx::insufficient_privilege&) {
+    throw Error(message, "42501");
   } catch (const pqxx::sql_error& error) {
     // Without a SQLSTATE the error is libpq's own, and says nothing of what the server did.
-    if (error.sqlstate().empty()) throw ConnectionLost(error.what());
-    throw_for(error.sqlstate(), error.what());
-  } catch (const pqxx::argument_error& error) {
-    throw InvalidArgument(error.what(), "22021");  // text that is not valid in the connection's encoding
-  } catch (const pqxx::usage_error& error) {
-    throw Error(error.what());
-  } catch (const pqxx::failure& error) {
-    throw ConnectionLost(error.what());
+    if (error.sqlstate().empty()) throw ConnectionLost(message);
+    throw_for(error.sqlstate(), message);
+  } catch (const pqxx::argument_error&) {
+    throw InvalidArgument(message, "22021");  // text that is not valid in the connection's encoding
+  } catch (const pqxx::usage_error&) {
+    throw Error(message);
+  } catch (const pqxx::failure&) {
+    throw ConnectionLost(message);
   }
 }
 

@@ -30,6 +30,9 @@ class StandbyWatch : private pqxx::errorhandler {
  public:
   static constexpr const char* message = "the commit's wait for the synchronous standby was cancelled";
 
+  // Errors are verbose while it listens. This gives one its usual text again.
+  static std::string plain_message(std::string verbose);
+
   explicit StandbyWatch(Session& session);
   ~StandbyWatch() override;
 
@@ -52,7 +55,7 @@ pqxx::result exec_bound(pqxx::transaction_base& transaction, const std::string& 
 // The same in a caller's transaction, with the care that libpqxx takes only of statements without arguments.
 pqxx::result exec_inside(pqxx::transaction_base& transaction, const Call& call);
 
-// Inside a catch block: throws the purse::Error that libpqxx's exception stands for.
-[[noreturn]] void rethrow_as_error(bool connection_open);
+// Inside a catch block: throws the purse::Error that libpqxx's exception stands for, with this message.
+[[noreturn]] void rethrow_as_error(const std::string& message, bool connection_open);
 
 }  // namespace purse::detail

@@ -17,6 +17,9 @@ std::optional<std::string> maybe_text(const pqxx::field& field) {
   return field.is_null() ? std::nullopt : std::optional<std::string>(field.c_str());
 }
 
+// From microseconds since the epoch.
+Time moment(const pqxx::field& field) { return Time(Time::duration(integer(field))); }
+
 bool is_true(const pqxx::field& field) { return *field.c_str() == 't'; }
 
 }  // namespace
@@ -39,6 +42,14 @@ std::optional<Wallet> to_wallet(const pqxx::result& rows) {
                 integer(row[4]), integer(row[5]), is_true(row[6]), is_true(row[7])};
 }
 
+std::optional<LimitState> to_limit(const pqxx::result& rows) {
+  if (rows.empty()) return std::nullopt;
+  const auto row = rows[0];
+  return LimitState{row[0].c_str(),     row[1].c_str(),     row[2].c_str(), integer(row[3]),
+                    integer(row[4]),    row[5].c_str(),     moment(row[6]), row[7].c_str(),
+                    maybe_text(row[8]), maybe_text(row[9]), moment(row[10])};
+}
+
 std::optional<std::int64_t> to_number(const pqxx::result& rows) {
   return rows.empty() ? std::nullopt : maybe_integer(rows[0][0]);
 }
@@ -48,7 +59,7 @@ std::vector<Event> to_events(const pqxx::result& rows) {
   for (const auto& row : rows) {
     events.push_back({integer(row[0]), row[1].c_str(), row[2].c_str(), integer(row[3]), row[4].c_str(),
                       integer(row[5]), integer(row[6]), maybe_integer(row[7]), maybe_text(row[8]),
-                      maybe_text(row[9]), maybe_text(row[10]), Time(Time::duration(integer(row[11])))});
+                      maybe_text(row[9]), maybe_text(row[10]), moment(row[11])});
   }
   return events;
 }

@@ -15,7 +15,7 @@ struct Meaning {
 };
 
 // In the order of Status.
-constexpr std::array<Meaning, 14> meanings{{
+constexpr std::array<Meaning, 15> meanings{{
     {"ok", "00000", 201},
     {"insufficient_funds", "PU001", 402},
     {"unknown_wallet", "PU002", 404},
@@ -30,6 +30,7 @@ constexpr std::array<Meaning, 14> meanings{{
     {"busy", "PU011", 429},
     {"batch_aborted", "PU012", 409},
     {"unknown_credit", "PU014", 404},
+    {"over_limit", "PU015", 402},
 }};
 
 const Meaning& meaning(Status status) { return meanings.at(static_cast<std::size_t>(status)); }

@@ -22,8 +22,8 @@ pqxx::result Transaction::rows(const detail::Call& call) {
   if (!same_session()) throw Unreachable("the transaction's connection is lost");
   try {
     return detail::exec_inside(*transaction_, call);
-  } catch (const std::exception&) {
-    detail::rethrow_as_error(same_session());
+  } catch (const std::exception& error) {
+    detail::rethrow_as_error(error.what(), same_session());
   }
 }
 

@@ -123,6 +123,39 @@ Receipt Verbs::revoke_credit(const Revocation& revocation) {
   return receipts(call).at(0);
 }
 
+Receipt Verbs::redate_credit(const CreditRedating& redating) {
+  const Call call{
+      "SELECT * FROM redate_credit($1::text, $2, $3, $4, $5)",
+      {text("user_id", redating.user_id), number(redating.credit_id), timestamp(redating.expires_at),
+       text("idem_key", redating.idem_key), text("details", redating.details)},
+      Effect::locks_wallet,
+      redating.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::redate_category(const CategoryRedating& redating) {
+  const Call call{
+      "SELECT * FROM redate_category($1::text, $2, $3, $4, $5, $6)",
+      {text("user_id", redating.user_id), text("category", redating.category), timestamp(redating.expires_at),
+       text("idem_key", redating.idem_key), text("asset", redating.asset), text("details", redating.details)},
+      Effect::locks_wallet,
+      redating.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::set_allowance(const Allowance& allowance) {
+  const Call call{
+      "SELECT * FROM set_allowance($1::text, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+      {text("user_id", allowance.user_id), text("name", allowance.name), number(allowance.amount),
+       text("idem_key", allowance.idem_key), text("asset", allowance.asset), text("every", allowance.every),
+       timestamp(allowance.anchor), text("time_zone", allowance.time_zone), number(allowance.rollover),
+       text("category", allowance.category), number(allowance.priority), timestamp(allowance.ends_at),
+       text("details", allowance.details)},
+      Effect::locks_wallet,
+      allowance.idem_key};
+  return receipts(call).at(0);
+}
+
 Receipt Verbs::refund_order(const Refund& refund) {
   Call call{"SELECT * FROM refund_order($1::text, $2, $3, details => $4)",
             {text("user_id", refund.user_id), number(refund.order_id), text("idem_key", refund.idem_key),
@@ -143,6 +176,16 @@ Receipt Verbs::hold_order(const Hold& hold) {
                    text("details", hold.details), text("order_ref", hold.order_ref)},
                   Effect::locks_wallet,
                   hold.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::renew_hold(const Renewal& renewal) {
+  const Call call{
+      "SELECT * FROM renew_hold($1::text, $2, $3, $4, $5, $6)",
+      {text("user_id", renewal.user_id), number(renewal.order_id), number(renewal.amount),
+       text("idem_key", renewal.idem_key), interval(renewal.ttl), text("details", renewal.details)},
+      Effect::locks_wallet,
+      renewal.idem_key};
   return receipts(call).at(0);
 }
 
@@ -173,6 +216,16 @@ Receipt Verbs::void_order(const Void& request) {
       {text("user_id", request.user_id), number(request.order_id), text("idem_key", request.idem_key)},
       Effect::locks_wallet,
       request.idem_key};
+  return receipts(call).at(0);
+}
+
+Receipt Verbs::bill_usage(const Usage& usage) {
+  const Call call{"SELECT * FROM bill_usage($1::text, $2, $3, $4, $5, $6, $7)",
+                  {text("user_id", usage.user_id), number(usage.amount), text("idem_key", usage.idem_key),
+                   text("body_hash", usage.body_hash), text("asset", usage.asset),
+                   text("details", usage.details), text("order_ref", usage.order_ref)},
+                  Effect::locks_wallet,
+                  usage.idem_key};
   return receipts(call).at(0);
 }
 
@@ -224,6 +277,24 @@ std::optional<std::int64_t> Verbs::balance_at(const std::string& user_id, Time a
 
 std::string Verbs::body_hash(const std::string& json) {
   return rows({"SELECT purse.body_hash($1)", {text("json", json)}, Effect::reads})[0][0].c_str();
+}
+
+std::optional<LimitState> Verbs::set_limit(const Limit& limit) {
+  return detail::to_limit(rows(
+      {"SELECT user_id, asset, name, amount, used, every, (extract(epoch FROM anchor) * 1000000)::bigint,"
+       " time_zone, tag, value, (extract(epoch FROM resets_at) * 1000000)::bigint"
+       " FROM purse.set_limit($1::text, $2, $3, $4, $5, $6, $7, $8, $9)",
+       {text("user_id", limit.user_id), text("name", limit.name), number(limit.amount),
+        text("asset", limit.asset), text("every", limit.every), timestamp(limit.anchor),
+        text("time_zone", limit.time_zone), text("tag", limit.tag), text("value", limit.value)},
+       Effect::locks_wallet}));
+}
+
+bool Verbs::remove_limit(const std::string& user_id, const std::string& name, const std::string& asset) {
+  return rows({"SELECT * FROM purse.remove_limit($1::text, $2, $3)",
+               {text("user_id", user_id), text("name", name), text("asset", asset)},
+               Effect::locks_wallet})[0][0]
+      .as<bool>();
 }
 
 void Verbs::subscribe(const std::string& consumer) {

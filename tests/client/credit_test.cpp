@@ -6,7 +6,7 @@
 
 namespace {
 
-static_assert(static_cast<int>(Status::batch_aborted) == 12, "a released status keeps its value");
+static_assert(static_cast<int>(Status::unknown_credit) == 13, "a released status keeps its value");
 
 class Credit : public ClientTest {
  protected:

@@ -42,7 +42,7 @@ TEST_F(Verbs, a_key_replays_its_receipt_and_refuses_another_request) {
 
 TEST_F(Verbs, the_client_knows_every_status_of_the_server) {
   std::string names;
-  for (int i = 0; i <= static_cast<int>(Status::unknown_credit); ++i) {
+  for (int i = 0; i <= static_cast<int>(Status::over_limit); ++i) {
     names += std::string(i == 0 ? "{" : ",") + std::string(to_string(static_cast<Status>(i)));
   }
   EXPECT_EQ(names + "}", db.run("SELECT enum_range(NULL::purse.status)"));
@@ -83,6 +83,13 @@ TEST_F(Verbs, a_nul_byte_is_refused_and_not_cut_off) {
   EXPECT_STREQ(error.what(), "user_id must not contain a NUL byte");
   EXPECT_THROW(client.place_orders({{lookalike, 1, own("k"), "h"}}), purse::InvalidArgument);
   EXPECT_EQ(balance(), 10'000);
+}
+
+TEST_F(Verbs, an_error_has_the_text_that_libpq_gives_by_default) {
+  pqxx::connection connection;
+  pqxx::work work(connection);
+  const auto plain = thrown_by<purse::Error>([&] { purse::Transaction(work).place_order(order(-1)); });
+  EXPECT_STREQ(thrown_by<purse::Error>([&] { client.place_order(order(-1)); }).what(), plain.what());
 }
 
 TEST_F(Verbs, a_bad_argument_is_named_and_not_retried) {

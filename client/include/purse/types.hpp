@@ -15,6 +15,7 @@ using Duration = std::chrono::milliseconds;
 using Time = std::chrono::time_point<std::chrono::system_clock, std::chrono::microseconds>;
 
 inline constexpr const char* default_asset = "points";
+inline constexpr Time never = Time::max();  // SQL's 'infinity'
 
 // In the order of purse.status. A new one goes last, so that the others keep their values.
 enum class Status {
@@ -32,6 +33,7 @@ enum class Status {
   busy,
   batch_aborted,
   unknown_credit,
+  over_limit,
 };
 
 std::string_view to_string(Status status);
@@ -51,7 +53,7 @@ struct Receipt {
   Duration retry_after{0};  // with busy
 };
 
-// Requests. Required fields come first; `details` is JSON text.
+// Requests. Required fields come first; `details` is JSON text, and `every` an interval such as "1 day".
 
 struct Order {
   std::string user_id;
@@ -94,6 +96,52 @@ struct Revocation {
   std::optional<std::string> details{};
 };
 
+// A time in the past ends a grant, so `expires_at` has no default: a request without it is refused.
+struct CreditRedating {
+  std::string user_id;
+  std::int64_t credit_id = 0;
+  std::optional<Time> expires_at{};
+  std::string idem_key;
+  std::optional<std::string> details{};
+};
+
+struct CategoryRedating {
+  std::string user_id;
+  std::string category;
+  std::optional<Time> expires_at{};
+  std::string idem_key;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+};
+
+struct Allowance {
+  std::string user_id;
+  std::string name;
+  std::int64_t amount = 0;  // 0 ends it
+  std::string idem_key;
+  std::string asset = default_asset;
+  std::optional<std::string> every{};      // default: 1 month
+  std::optional<Time> anchor{};            // default: that of the running period, or now
+  std::optional<std::string> time_zone{};  // default: UTC
+  std::int64_t rollover = 0;
+  std::optional<std::string> category{};  // default: the name
+  std::optional<int> priority{};          // default: 50
+  std::optional<Time> ends_at{};          // default: never
+  std::optional<std::string> details{};
+};
+
+struct Limit {
+  std::string user_id;
+  std::string name;
+  std::int64_t amount = 0;
+  std::string asset = default_asset;
+  std::optional<std::string> every{};      // default: 1 month
+  std::optional<Time> anchor{};            // default: Monday 1 January 2001
+  std::optional<std::string> time_zone{};  // default: UTC
+  std::optional<std::string> tag{};        // with `value`, or neither
+  std::optional<std::string> value{};
+};
+
 struct Refund {
   std::string user_id;
   std::int64_t order_id = 0;
@@ -111,6 +159,15 @@ struct Hold {
   std::string asset = default_asset;
   std::optional<std::string> details{};
   std::optional<std::string> order_ref{};
+};
+
+struct Renewal {
+  std::string user_id;
+  std::int64_t order_id = 0;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::optional<Duration> ttl{};  // default: 15 minutes
+  std::optional<std::string> details{};
 };
 
 struct Capture {
@@ -132,6 +189,16 @@ struct Void {
   std::string user_id;
   std::int64_t order_id = 0;
   std::string idem_key;
+};
+
+struct Usage {
+  std::string user_id;
+  std::int64_t amount = 0;
+  std::string idem_key;
+  std::string body_hash;
+  std::string asset = default_asset;
+  std::optional<std::string> details{};
+  std::optional<std::string> order_ref{};
 };
 
 struct Transfer {
@@ -186,6 +253,21 @@ struct Wallet {
   std::int64_t version = 0;
   bool frozen = false;
   bool hot = false;
+};
+
+// A row of purse.limits.
+struct LimitState {
+  std::string user_id;
+  std::string asset;
+  std::string name;
+  std::int64_t amount = 0;
+  std::int64_t used = 0;
+  std::string every;
+  Time anchor;
+  std::string time_zone;
+  std::optional<std::string> tag;
+  std::optional<std::string> value;
+  Time resets_at;
 };
 
 // A row of purse.journal.

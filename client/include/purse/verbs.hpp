@@ -33,11 +33,16 @@ class Verbs {
   Receipt credit_wallet(const std::string& user_id, std::int64_t amount, const std::string& idem_key);
   Receipt grant_credit(const Grant& grant);
   Receipt revoke_credit(const Revocation& revocation);
+  Receipt redate_credit(const CreditRedating& redating);
+  Receipt redate_category(const CategoryRedating& redating);
+  Receipt set_allowance(const Allowance& allowance);
   Receipt refund_order(const Refund& refund);
   Receipt hold_order(const Hold& hold);
+  Receipt renew_hold(const Renewal& renewal);
   Receipt capture_order(const Capture& capture);
   Receipt finish_order(const Finish& finish);
   Receipt void_order(const Void& request);
+  Receipt bill_usage(const Usage& usage);
   Receipt transfer_funds(const Transfer& transfer);
   Receipt pay_order(const Payment& payment);
   Receipt refund_payment(const PaymentRefund& refund);
@@ -47,6 +52,11 @@ class Verbs {
   std::optional<std::int64_t> balance_at(const std::string& user_id, Time at,
                                          const std::string& asset = default_asset);
   std::string body_hash(const std::string& json);
+
+  // Limits. These take no key, so a removal that is retried after a lost reply may find none and say false.
+  std::optional<LimitState> set_limit(const Limit& limit);
+  bool remove_limit(const std::string& user_id, const std::string& name,
+                    const std::string& asset = default_asset);
 
   // The outbox.
   void subscribe(const std::string& consumer);

@@ -1,21 +1,21 @@
 #!/usr/bin/env bash
-# Runs the SQL that docs/recipes.md prints. Each "## Heading" there has a case, cases/heading.sh, which gets a new
-# database and must run every SQL block under that heading.
+# Runs the SQL that docs/recipes.md and docs/recipes/ print. Each "## Heading" there has a case, cases/heading.sh, which
+# gets a new database and must run every SQL block under that heading.
 set -uo pipefail
 # shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 # shellcheck source=tests/lib/tap.sh
 source "$PURSE_ROOT/tests/lib/tap.sh"
 
-page=$PURSE_ROOT/docs/recipes.md
+pages=("$PURSE_ROOT"/docs/recipes.md "$PURSE_ROOT"/docs/recipes/*.md)
 
 # Writes the code blocks under a heading to 1.sql, 2.sql, ... (and 1.csv, ...) in the current folder.
 extract_blocks() {
   awk -v heading="## $1" '
-    /^## / { inside = ($0 == heading) }
+    FNR == 1 || /^## / { inside = ($0 == heading) }
     inside && /^```[a-z]+$/ { kind = substr($0, 4); file = (++count[kind]) "." kind; next }
     /^```$/ { file = "" }
-    file { print > file }' "$page"
+    file { print > file }' "${pages[@]}"
 }
 
 # sql QUERY: prints the rows, or the error.
@@ -38,13 +38,25 @@ as_reader() {
   PGUSER=finance "$@"
 }
 
+# go_to TIME: sets a sandbox's clock, which only moves forward.
+# shellcheck disable=SC2317 # the cases call it
+go_to() {
+  sql "SELECT purse.advance_clock(extract(epoch FROM timestamptz '$1' - purse.now()) * interval '1 second')" | grep ERROR
+}
+
+# as_app COMMAND...: runs it as a role that has the level 'app' alone, and may create functions.
+# shellcheck disable=SC2317 # the cases call it
+as_app() {
+  PGUSER=shop "$@"
+}
+
 blocks_not_run() {
   local file
   for file in *.sql; do [[ ! -e $file || -e ${file%.sql}.ran ]] || echo "$file"; done
 }
 
-cluster_create main && cluster_sql main "CREATE ROLE finance LOGIN" || exit
-mapfile -t headings < <(sed -n 's/^## //p' "$page")
+cluster_create main && cluster_sql main "CREATE ROLE finance LOGIN; CREATE ROLE shop LOGIN" || exit
+mapfile -t headings < <(sed -n 's/^## //p' "${pages[@]}")
 for heading in "${headings[@]}"; do
   name=${heading%%:*}
   name=${name,,}
@@ -52,6 +64,7 @@ for heading in "${headings[@]}"; do
   tap_note "$heading"
   cluster_sql main "CREATE DATABASE $name" && cluster_install main "$name" || exit
   cluster_use main "$name"
+  sql "SELECT purse.grant_access('shop', 'app'); GRANT CREATE ON SCHEMA public TO shop" >/dev/null
   mkdir "$CLUSTER_ROOT/$name" && cd "$CLUSTER_ROOT/$name" || exit
   extract_blocks "$heading"
   # shellcheck source=/dev/null

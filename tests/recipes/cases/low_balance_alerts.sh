@@ -17,3 +17,18 @@ sql "SELECT credit_wallet('ann', 200, 'promo', expires_at => purse.now() + '1 da
      SELECT purse.advance_clock('2 days')" >/dev/null
 sql "CALL purse.maintain()" >/dev/null
 tap_is "a second fall makes a second alert, by an expiry too" "$(block 2 low=100)$(alerts)" "2 ann 50, ann 0"
+
+sql "TRUNCATE low_balance_alert;
+     SELECT set_allowance('cy', 'plan', 500, 'cy', every => '1 day', rollover => 50);
+     SELECT set_allowance('di', 'plan', 500, 'di', every => '1 day'), set_allowance('di', 'plan', 60, 'less', every => '1 day');
+     SELECT purse.advance_clock('73 hours')" >/dev/null
+sql "CALL purse.maintain()" >/dev/null
+block 2 low=100 >/dev/null
+tap_is "renewals make no alert, but for one that leaves too little" "$(alerts)" "di 60"
+
+# The poller's page ends between the expiry and the new points.
+sql "TRUNCATE low_balance_alert; SELECT set_allowance('di', 'plan', 0, 'ends'); SELECT purse.advance_clock('1 day');
+     SELECT place_order('cy', 460, 'o5', 'h')" >/dev/null
+sed -i 's/, 1000)/, 1)/' 2.sql
+for _ in {1..6}; do block 2 low=100 >/dev/null; done
+tap_is "nor does one that is read an event at a time, while the order after it does" "$(block 2 low=100)$(alerts)" "0 cy 90"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Blocks: 1 makes the table and the procedure, 2 is the report, 3 the export.
+# Blocks: 1 makes the table, the view and the procedure, 2 is the report, 3 the export.
 
 # at TIME STATEMENTS: runs them at that time in London.
 at() {
@@ -36,8 +36,8 @@ tap_is "then both months close, and a second run adds nothing" "$(close_months)$
 
 tap_is "May's figures" "$(as_reader block 2 month=2101-05-01 | xargs)" \
   "points paid 1000 points promo 200 100 points 50 stamps 7"
-tap_is "June's have its refund, debt, repayment and breakage" "$(as_reader block 2 month=2101-06-01 | xargs)" \
-  "points paid 700 230 points promo 0 -20 69 points 130 100 stamps 7"
+tap_is "June's have its refund, fee, debt, repayment and breakage" "$(as_reader block 2 month=2101-06-01 | xargs)" \
+  "points paid 700 230 points promo 0 -20 69 points 120 110 stamps 7"
 tap_is "June's export" "$(as_reader block 3 month=2101-06-01)" "asset,account,category,debit,credit
 points,breakage,promo,0,69
 points,corrections,paid,0,75
@@ -46,8 +46,23 @@ points,issued,paid,30,0
 points,issued,promo,9,0
 points,liability,paid,300,0
 points,liability,promo,200,0
-points,liability,,0,80
+points,liability,,0,70
 points,revenue,paid,0,230
 points,revenue,promo,20,0
-points,revenue,,0,100"
+points,revenue,,0,110"
 tap_is "debits equal credits in each month" "$(debits_and_credits 2101-05-01), $(debits_and_credits 2101-06-01)" "1350 1350, 559 559"
+
+# In August, in another asset: a sale of 10,000 with a fee of 1,000. One payout fails, and the next arrives.
+at '2101-08-05' "
+  SELECT credit_wallet('eve', 10000, 'bought', 'cents'), purse.open_wallet('jo', 'cents'), purse.open_wallet('fees:2', 'cents');
+  SELECT pay_order('eve', '{jo, fees:2}'::text[], '{9000, 1000}', 'lamp', 'h', 'cents');
+  SELECT refund_order('jo', id, 'failed') FROM place_order('jo', 9000, 'payout:1', 'h', 'cents', order_ref => 'payout:1');
+  SELECT place_order('jo', 9000, 'payout:2', 'h', 'cents', order_ref => 'payout:2')"
+at '2101-09-05' "SELECT place_order('fees:2', 1000, 'sweep', 'h', 'cents'), bill_usage('jo', 40, 'old debt', 'import', 'cents')"
+at '2101-10-01 06:00' "CALL purse.maintain()"
+tap_is "of a sale whose seller is paid out, only the fee is revenue, and nothing is owed" \
+  "$(close_months)$(as_reader block 2 month=2101-08-01 | grep cents | xargs)" "cents 0 1000"
+tap_is "the payout has its own account" "$(as_reader block 3 month=2101-08-01 | grep cents | xargs)" \
+  "cents,issued,,10000,0 cents,liability,,0,0 cents,payouts,,0,9000 cents,revenue,,0,1000"
+tap_is "emptying the wallet of fees is no revenue, nor is imported debt" \
+  "$(as_reader block 2 month=2101-09-01 | grep cents | xargs)" "cents -40"

@@ -16,7 +16,5 @@ tap_is "a top-up is undone in the same way" "$(block 2 user=ann credit_id="$cred
 
 block 1 user=ann points=70 purchase=hat >/dev/null
 sql "SELECT purse.advance_clock('31 days')" >/dev/null
-sql "CALL purse.maintain()" >/dev/null
-tap_is "maintain books the next reward's start, and leaves the debt to the next verb" \
-  "$(sql "SELECT kind, delta, (SELECT sum(remaining) FROM purse.grants) FROM purse.journal ORDER BY version DESC LIMIT 1")" \
-  "credit 70 70"
+tap_is "the next reward repays the debt when it starts" \
+  "$(sql "SELECT balance, (SELECT sum(remaining) FROM purse.grants) FROM get_wallet('ann')")" "20 20"

@@ -79,6 +79,7 @@ BEGIN
       PERFORM pg_advisory_xact_lock(x'70750004'::integer, purse.queue_of(the_user, the_asset));
     END IF;
     IF NOT opened THEN
+      PERFORM purse.may_skip_queue(purse.queue_of(the_user, the_asset));  -- lists it, if the row is new since the first try
       callers_is_shorter := purse.limit_wait(deadline, callers);
       SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE;
     END IF;

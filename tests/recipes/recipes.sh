@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
-# Runs the SQL that docs/recipes.md and docs/recipes/ print. Each "## Heading" there has a case, cases/heading.sh, which
-# gets a new database and must run every SQL block under that heading.
+# Runs the SQL that docs/recipes/ prints. Each "## Heading" there has a case, cases/heading.sh, which gets a new
+# database and must run every SQL block under that heading.
 set -uo pipefail
 # shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 # shellcheck source=tests/lib/tap.sh
 source "$PURSE_ROOT/tests/lib/tap.sh"
 
-pages=("$PURSE_ROOT"/docs/recipes.md "$PURSE_ROOT"/docs/recipes/*.md)
+pages=("$PURSE_ROOT"/docs/recipes/*.md)
 
-# Writes the code blocks under a heading to 1.sql, 2.sql, ... (and 1.csv, ...) in the current folder.
+# Writes the SQL blocks under a heading to 1.sql, 2.sql, ... in the current folder.
 extract_blocks() {
   awk -v heading="## $1" '
     FNR == 1 || /^## / { inside = ($0 == heading) }
-    inside && /^```[a-z]+$/ { kind = substr($0, 4); file = (++count[kind]) "." kind; next }
+    inside && /^```sql$/ { file = (++count) ".sql"; next }
     /^```$/ { file = "" }
     file { print > file }' "${pages[@]}"
 }
@@ -55,16 +55,17 @@ blocks_not_run() {
   for file in *.sql; do [[ ! -e $file || -e ${file%.sql}.ran ]] || echo "$file"; done
 }
 
-cluster_create main && cluster_sql main "CREATE ROLE finance LOGIN; CREATE ROLE shop LOGIN" || exit
+cluster_init main && cluster_start main && cluster_install main template1 || exit
+cluster_sql main "CREATE ROLE finance LOGIN; CREATE ROLE shop LOGIN; GRANT CREATE ON SCHEMA public TO shop;
+  SELECT purse.grant_access('shop', 'app')" template1 >/dev/null || exit
 mapfile -t headings < <(sed -n 's/^## //p' "${pages[@]}")
 for heading in "${headings[@]}"; do
   name=${heading%%:*}
   name=${name,,}
   name=${name//[ -]/_}
   tap_note "$heading"
-  cluster_sql main "CREATE DATABASE $name" && cluster_install main "$name" || exit
+  cluster_sql main "CREATE DATABASE $name" || exit
   cluster_use main "$name"
-  sql "SELECT purse.grant_access('shop', 'app'); GRANT CREATE ON SCHEMA public TO shop" >/dev/null
   mkdir "$CLUSTER_ROOT/$name" && cd "$CLUSTER_ROOT/$name" || exit
   extract_blocks "$heading"
   # shellcheck source=/dev/null

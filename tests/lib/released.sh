@@ -13,6 +13,11 @@ source "$PURSE_ROOT/tests/lib/tap.sh"
 declare -A released_commits=([0.1.0]=648b0f5 [0.2.0]=bede40a)
 RELEASED_VERSION=${RELEASED_VERSION:-0.2.0}
 
+# What an update says. Since 0.2.0 an admin can dump the tables, but not new ones until grant_access is repeated.
+update_warning=$'WARNING:  role boss cannot read the new tables, so its pg_dump will fail\n'
+update_warning+=$'HINT:  Grant it SELECT on all tables in the schema purse again.\n'
+[[ $RELEASED_VERSION != 0.1.0 ]] || update_warning=
+
 if [[ ! -e $PURSE_ROOT/.git ]]; then
   tap_skip "the update from $RELEASED_VERSION" "this is not a git checkout"
   tap_done

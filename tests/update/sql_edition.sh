@@ -9,7 +9,7 @@ sql() { cluster_sql main "$2" "$1" 2>&1; }
 as_owner() { cluster_psql main -U purse_owner -d "$@" 2>&1; }
 create() { cluster_sql main "CREATE DATABASE $1 TEMPLATE ${2:-template1}" && cluster_give main "$1" && copied plain "$1"; }
 dump() { "$(cluster_bin main)/pg_dump" "$(cluster_conninfo main plain)" "$@"; }
-update() { as_owner "$1" -f "$(sql_edition_file)" -c "SELECT purse.version()"; }
+update() { as_owner "$1" -f "$(sql_edition_file)" -c "SELECT purse.version()" | sed 's/^psql:[^ ]* //'; }
 
 cluster_init main
 cluster_config main "fsync = off"
@@ -28,14 +28,14 @@ create reference plain
 learn_from main reference
 check_history main reference
 
-tap_is "the file updates it, and says nothing" "$(update plain)" "$(purse_version)"
+tap_is "the file updates it, and says nothing unforeseen" "$(update plain)" "$update_warning$(purse_version)"
 create untouched plain
 check_carries_on main plain "after the update"
 check_new_verbs main untouched "with expiries not booked"
 
 create restored
 cluster_psql main -d restored -o /dev/null -f "$CLUSTER_ROOT/whole.sql"
-tap_is "the file updates a restored dump too" "$(update restored)" "$(purse_version)"
+tap_is "the file updates a restored dump too" "$(update restored)" "$update_warning$(purse_version)"
 check_carries_on main restored "from $RELEASED_VERSION's dump"
 
 create moved

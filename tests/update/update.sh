@@ -60,11 +60,11 @@ SELECT status FROM credit_wallet('gus', 5, 'gus-1');
 SELECT status, balance, replayed FROM credit_wallet('gus', 5, 'gus-1');
 SELECT * FROM purse.reconcile();
 SQL
-)" $'100\nERROR:  55000\nok|5|f'
+)" $'100\nERROR:  55000\n'"${update_warning}ok|5|f"
 
 for database in plain added dropped; do
-  tap_is "$database columns: the update says nothing" \
-    "$(sql $database "ALTER EXTENSION pg_purse UPDATE; SET ROLE analyst; SELECT purse.version()")" "$version"
+  tap_is "$database columns: the update says nothing unforeseen" \
+    "$(sql $database "ALTER EXTENSION pg_purse UPDATE; SET ROLE analyst; SELECT purse.version()")" "$update_warning$version"
   [[ $database != plain ]] || copy plain untouched
   check_carries_on main $database "$database columns: after ALTER EXTENSION"
 done
@@ -87,7 +87,7 @@ check_new_verbs main added "beside the DBA's columns"
 check_new_verbs main restored "from $RELEASED_VERSION's dump"
 
 if [[ $RELEASED_VERSION != 0.1.0 ]]; then # which had no debt
-  sql owing "ALTER EXTENSION pg_purse UPDATE"
+  quietly sql owing "ALTER EXTENSION pg_purse UPDATE"
   check_owing main owing
 fi
 

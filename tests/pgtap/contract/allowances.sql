@@ -52,7 +52,8 @@ SELECT same_rows($$SELECT category, priority, amount, expires_at::date FROM purs
 
 SELECT is(said(set_allowance('flo', 'plan', 100, 'flo', anchor => '2095-02-01', ends_at => '2095-04-01')),
           'ok 0 balance=0 available=0 v1', 'an anchor in the future grants nothing yet');
-SELECT is((SELECT renews_at FROM purse.allowances WHERE user_id = 'flo'), '2095-02-01', 'its first period is the next');
+SELECT same_rows($$SELECT renews_at FROM purse.allowances WHERE user_id = 'flo'$$, $$SELECT timestamptz '2095-02-01'$$,
+                 'its first period is the next');
 SELECT is((set_allowance('gus', 'plan', 100, 'gus', anchor => '2090-01-01', rollover => 1000)).amount, 100::bigint,
           'periods that ended before the call grant nothing');
 SELECT is((set_allowance('hal', 'plan', 100, 'hal', anchor => '2095-01-01', ends_at => '2095-01-05')).amount, 0::bigint,
@@ -67,7 +68,8 @@ SELECT is(ARRAY[balance('ann'), balance('bob')], '{1200,1000}', 'a month on, wha
 SELECT is(wallet('flo') || '; ' || dated('flo'), 'balance=100 held=0 available=100 v1; 100 until 2095-03-01', 'with no entry written');
 SELECT is(ARRAY[purse.balance_at('flo', '2095-01-31 23:59:59.999999'), purse.balance_at('flo', '2095-02-01')], '{0,100}',
           'a period starts on time');
-SELECT is((SELECT renews_at FROM purse.allowances WHERE user_id = 'flo'), '2095-03-01', 'renews_at has moved on');
+SELECT same_rows($$SELECT renews_at FROM purse.allowances WHERE user_id = 'flo'$$, $$SELECT timestamptz '2095-03-01'$$,
+                 'renews_at has moved on');
 SELECT is(balance('gus'), 200::bigint, 'a frozen wallet gets its points');
 SELECT is_empty($$SELECT FROM purse.poll_events('mail')$$, 'a period that is not booked makes no event');
 SELECT is(said(place_order('flo', 100, 'flo-uses', 'h', expected_version => 1)), 'ok 100 balance=0 available=0 v3',
@@ -110,7 +112,7 @@ SELECT is(status(set_allowance('many', 'one more', 1, 'k')), 'ok', 'and one that
 
 SELECT is(said(set_allowance('bob', 'plan', 5000, 'upgrade', 'points', '1 month', '2095-06-01', 'UTC', 0, 'plan', 50, '2099-01-01', '1')),
           'ok 4000 balance=4100 available=4100 v3 replayed', 'a retry may spell the defaults out, and differ in anchor, ends_at and details');
-SELECT is((SELECT amount FROM purse.allowances WHERE user_id = 'bob'), 1000::bigint, 'a webhook that repeats changes no terms');
+SELECT same_rows($$SELECT amount FROM purse.allowances WHERE user_id = 'bob'$$, 'SELECT 1000', 'a webhook that repeats changes no terms');
 SELECT is(answers(format($$set_allowance('bob', idem_key => 'upgrade', %s)$$, arguments)), ARRAY['key_conflict ' || amount],
           'a retry conflicts with ' || arguments)
 FROM (SELECT $$name => 'other', amount => 5000$$, 5000 UNION ALL SELECT $$name => 'plan', amount => 4000$$, 4000

@@ -99,7 +99,7 @@ CALL given($$SELECT finish_order('team', id_of('job'), 9, 'job-done', '{"key": 7
 SELECT is(ARRAY[pg_temp.used('team', 'ann'), pg_temp.used('team', 'key')], '{27,20}', 'and when it is finished or refunded');
 SELECT same_rows($$SELECT used, tag, value FROM purse.set_limit('team', 'ann', 99, tag => 'member', value => 'Ann')$$,
                  $$VALUES (31, 'member', 'Ann')$$, 'setting a name again replaces its terms');
-SELECT is((SELECT count(*) FROM purse.limits WHERE user_id = 'team'), 3::bigint, 'and leaves one limit of that name');
+SELECT same_rows($$SELECT count(*) FROM purse.limits WHERE user_id = 'team'$$, 'SELECT 3', 'and leaves one limit of that name');
 
 -- It is just after midnight UTC on Sunday 11 March 2096. New York's clocks go forward in seven hours.
 CALL go_to('2096-03-11 00:00');

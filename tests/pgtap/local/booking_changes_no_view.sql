@@ -2,6 +2,7 @@
 -- and after the verbs book what is due.
 \ir ../lib/begin.sql
 
+SET LOCAL jit = off;
 CALL given('SELECT purse.start_sandbox(), setseed(0.12)');
 
 CREATE FUNCTION test.up_to(most int) RETURNS int LANGUAGE sql RETURN 1 + floor(random() * most);

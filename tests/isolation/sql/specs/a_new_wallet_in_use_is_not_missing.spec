@@ -23,7 +23,7 @@ step b_batch { SELECT status FROM place_orders(ARRAY['ann', 'bob'], ARRAY[1, 1],
 step b_lock { SELECT balance FROM lock_wallet('bob'); }
 step b_freeze { SELECT frozen FROM purse.freeze_wallet('bob'); }
 step b_overdraft { SELECT available FROM purse.allow_overdraft('bob', 5); }
-step b_refund { SELECT status FROM refund_order('ann', (SELECT last_value FROM purse.entry_id), 'key'); }
+step b_refund { SELECT status FROM refund_order('ann', (SELECT last_value - 1 FROM purse.entry_id), 'key'); }
 step b_commit { COMMIT; }
 
 permutation b_rr a_open a_use b_order(*) b_commit a_commit b_order
@@ -34,5 +34,5 @@ permutation b_rr a_open a_use b_lock(*) b_commit a_commit b_lock
 permutation b_rr a_open a_use b_freeze(*) b_commit a_commit b_freeze
 permutation b_rr a_open a_use b_overdraft(*) b_commit a_commit b_overdraft
 
-# A new order whose entry is being changed.
+# A new order whose entry is being changed. The redaction's row in the log takes the id after the order's.
 permutation b_rr a_order a_redact b_refund(*) b_commit a_commit

@@ -12,11 +12,7 @@ create_server main "synchronous_commit = off" "autovacuum = off" "purse.lock_wai
 cluster_stop main
 start_with_disk_faults main
 cluster_psql main -o /dev/null -f tests/durability/readers.sql
-for database in disk standby; do cluster_sql main "CREATE DATABASE $database TEMPLATE postgres" template1; done
-
-# From here on, every connection is to $database.
-eval "any_database_$(declare -f cluster_psql)"
-cluster_psql() { any_database_cluster_psql "$@" -d "$database"; }
+cluster_sql main "CREATE DATABASE unsold TEMPLATE postgres" template1
 
 # Each line is: what the reader is | what it prints in the end | its SQL. A reader that writes never commits, since
 # a commit could wait for reasons of its own.
@@ -70,7 +66,7 @@ not_waiting="\
 another table|calm|TABLE unrelated;
 another partition|0|SELECT count(*) FROM regions WHERE id = 15;
 a write to another table|calm|BEGIN; UPDATE unrelated SET item = item RETURNING item;
-the same table in another database|0|\\c postgres\\\\ SELECT count(*) FROM sales;
+the same table in another database|0|\\c unsold\\\\ SELECT count(*) FROM sales;
 a verb|ok.98|BEGIN; SELECT status, balance FROM place_order('ann', 1, 'next', 'h');
 a verb and a write in one statement|ok|BEGIN; INSERT INTO sales SELECT 2, status FROM place_order('ann', 1, 'next', 'h') RETURNING item;
 a write that holds a wallet, with its trigger and check|tea|$(holding gus) INSERT INTO parcels VALUES (1); INSERT INTO labels VALUES ('row') RETURNING item;"
@@ -109,12 +105,13 @@ check_readers() {
   local number=0 what expected name
   while IFS='|' read -r what expected _; do
     name=$1$((++number))
-    tap_like "$what waits for the $database" "[${early[$name]}] $(session_result "$name" | head -c 200)" "^\[\] $expected\$"
+    tap_like "$what waits for the $fault" "[${early[$name]}] $(session_result "$name" | head -c 200)" "^\[\] $expected\$"
   done <<<"$2"
 }
 
-for database in disk standby; do
-  if [[ $database == standby ]]; then
+for fault in disk standby; do
+  if [[ $fault == standby ]]; then
+    cluster_psql main -d template1 -c "DROP DATABASE postgres WITH (FORCE)" -c "CREATE DATABASE postgres TEMPLATE unsold"
     cluster_config main "purse.flush_after_unlock = always"
     add_synchronous_standby replica main
   fi
@@ -132,11 +129,11 @@ for database in disk standby; do
     SELECT count(*) FROM sales;"
   wait_until 60 test -s "$CLUSTER_ROOT/old.out"
 
-  if [[ $database == disk ]]; then disk_fault main wal_stalls; else cluster_stop replica; fi
+  if [[ $fault == disk ]]; then disk_fault main wal_stalls; else cluster_stop replica; fi
   : >"$CLUSTER_ROOT/go"
   wait_until 120 all_wait_or_are_done writer 'WALWrite|SyncRep'
   wait_until 60 peek_true main "SELECT count(*) = 1 FROM sales"
-  if [[ $database == standby ]]; then
+  if [[ $fault == standby ]]; then
     cluster_sql main "SELECT pg_terminate_backend($(session_pid writer main))" >/dev/null
     session_result writer >/dev/null
     tap_is "once the writer has gone, a reader still waits, until its timeout" \
@@ -146,16 +143,16 @@ for database in disk standby; do
   fi
 
   : >"$CLUSTER_ROOT/go_on"
-  tap_is "a snapshot from before the commit does not wait for the $database" "$(session_result old)" $'calm\n0'
+  tap_is "a snapshot from before the commit does not wait for the $fault" "$(session_result old)" $'calm\n0'
   while IFS='|' read -r what expected sql; do
     session_start free main "$sql"
-    tap_like "$what does not wait for the $database" "$(session_result free)" "^$expected\$"
+    tap_like "$what does not wait for the $fault" "$(session_result free)" "^$expected\$"
   done <<<"$not_waiting"
 
   start_readers after "$after_the_commit"
   note_early_answers blocked
   note_early_answers after
-  if [[ $database == disk ]]; then mend_disk main; else cluster_start replica; fi
+  if [[ $fault == disk ]]; then mend_disk main; else cluster_start replica; fi
   check_readers blocked "$blocked_by_the_writer"
   check_readers after "$after_the_commit"
   rm "$CLUSTER_ROOT"/go{,_on}

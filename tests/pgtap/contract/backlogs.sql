@@ -13,7 +13,7 @@ SELECT is(said(purse.require_ok(place_order('ann', 5000, 'all', 'h', expected_ve
 SELECT is(balance('bob'), 15::bigint, 'a daily allowance that was idle for three years has today''s points and the rollover');
 SELECT matches(said(purse.require_ok(place_order('bob', 15, 'first', 'h'))), '^ok 15 balance=0 available=0 v',
                'and its first order gets them');
-SELECT is((SELECT count(*) FROM purse.journal WHERE user_id = 'bob' AND kind = 'credit'), 1097::bigint,
-          'each of those days has its entry');
+SELECT same_rows($$SELECT count(*) FROM purse.journal WHERE user_id = 'bob' AND kind = 'credit'$$, 'VALUES (1097)',
+                 'each of those days has its entry');
 
 \ir ../lib/finish.sql

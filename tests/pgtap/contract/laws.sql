@@ -73,14 +73,16 @@ SELECT is_empty('SELECT * FROM seen WHERE idle IS DISTINCT FROM booked ORDER BY 
 SELECT same_rows(format(query, 'idle'), format(query, 'booked'), 'nor what any day did to any grant')
 FROM (VALUES ($$SELECT created_at::date, kind, split_part(category, '-', 2), sum(delta) FROM purse.allocations
                 WHERE user_id = %L GROUP BY 1, 2, 3 ORDER BY 1, 2, 3$$)) AS days (query);
-SELECT ok(EXISTS (SELECT FROM purse.allocations a JOIN purse.journal j ON j.user_id = a.user_id AND j.id = a.entry_id
-                  WHERE a.user_id = 'idle' AND a.kind = 'repayment' AND j.idem_key IS NULL),
-          'and in that history time repaid debt');
+SELECT isnt_empty($$SELECT 1 FROM purse.allocations a JOIN purse.journal j ON j.user_id = a.user_id AND j.id = a.entry_id
+                    WHERE a.user_id = 'idle' AND a.kind = 'repayment' AND j.idem_key IS NULL$$,
+                  'and in that history time repaid debt');
 
 -- Refunding everything restores every source.
 CREATE FUNCTION pg_temp.refund_everything(whose text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
   call text;
+  granted bigint;
+  credited bigint;
 BEGIN
   PERFORM purse.open_wallet(whose), purse.allow_overdraft(whose, 150);
   FOR n IN 1..40 LOOP
@@ -96,13 +98,13 @@ BEGIN
 
   RETURN NEXT is_empty(format($q$SELECT * FROM purse.grants WHERE user_id = %L AND state <> 'expired' AND remaining <> amount$q$, whose),
                        format('with every order refunded, each of %s''s grants is whole', whose));
-  RETURN NEXT is(balance(whose) - (SELECT coalesce(sum(amount), 0) FROM purse.grants WHERE user_id = whose AND state = 'active'),
-                 (SELECT coalesce(sum(amount), 0) FROM purse.requests WHERE user_id = whose AND verb = 'credit_wallet'),
-                 'and the plain points are what was credited');
+  granted := (SELECT coalesce(sum(amount), 0) FROM purse.grants WHERE user_id = whose AND state = 'active');
+  credited := (SELECT coalesce(sum(amount), 0) FROM purse.requests WHERE user_id = whose AND verb = 'credit_wallet');
+  RETURN NEXT is(balance(whose) - granted, credited, 'and the plain points are what was credited');
 END $$;
 SELECT pg_temp.refund_everything(who) FROM unnest('{ann,bob,cy,di}'::text[]) who;
-SELECT ok(EXISTS (SELECT FROM purse.allocations WHERE user_id IN ('ann', 'bob', 'cy', 'di') AND kind = 'repayment'),
-          'though grants had covered debt');
+SELECT isnt_empty($$SELECT 1 FROM purse.allocations WHERE user_id IN ('ann', 'bob', 'cy', 'di') AND kind = 'repayment'$$,
+                  'though grants had covered debt');
 
 -- While the terms stay and no points come back, rollover is a plain cap on what is left.
 CREATE TEMP TABLE capped AS

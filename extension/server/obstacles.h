@@ -9,7 +9,7 @@ namespace purse::pg {
 enum class FastPath : std::uint8_t { group, late_flush };
 inline constexpr std::array kFastPathNames{"group", "late_flush"};
 
-// docs/sql-reference.md says what each means.
+// docs/reference/contention.md and docs/durability.md say what each means.
 enum class Obstacle : std::uint8_t {
   none,
   no_contention,

@@ -47,18 +47,19 @@ install_this_release "${nodes[@]}"
 create_sharded fresh
 version=$(ask fresh "SELECT purse.version()")
 
+warned=${update_warning:+psql:<stdin>:1: $update_warning}
 check_refuses coordinator late "before ALTER EXTENSION"
 tap_is "an update that is rolled back leaves every node as it was" \
   "$(ask late "BEGIN; ALTER EXTENSION pg_purse UPDATE; ROLLBACK" && versions late)" \
-  "$RELEASED_VERSION $RELEASED_VERSION $RELEASED_VERSION"
+  "$warned$RELEASED_VERSION $RELEASED_VERSION $RELEASED_VERSION"
 tap_is "an update can share its transaction with grant_access" \
   "$(ask late "BEGIN; ALTER EXTENSION pg_purse UPDATE; SELECT FROM purse.grant_access('shop', 'app'); COMMIT" &&
-    versions late)" "$version $version $version"
+    versions late)" "$warned$version $version $version"
 check_carries_on coordinator late "with ids from the workers' ranges"
 tap_is "the DBA's column is left alone" "$(ask late "SELECT DISTINCT shelf FROM purse.entry")" 7
 
 tap_is "ALTER EXTENSION on the coordinator updates every node" \
-  "$(ask early "ALTER EXTENSION pg_purse UPDATE" && versions early)" "$version $version $version"
+  "$(ask early "ALTER EXTENSION pg_purse UPDATE" && versions early)" "$warned$version $version $version"
 check_carries_on coordinator early "after ALTER EXTENSION"
 
 create_database restored

@@ -24,7 +24,9 @@ WITH shard AS (
   FROM shard s JOIN pg_attribute ON attrelid = s.oid AND attnum > 0
   LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
   UNION ALL
-  SELECT concat_ws(' ', s.name, conname, pg_get_constraintdef(k.oid)) FROM shard s JOIN pg_constraint k ON conrelid = s.oid
+  -- Citus makes a new shard with CREATE TABLE, which ignores NOT VALID.
+  SELECT concat_ws(' ', s.name, conname, replace(pg_get_constraintdef(k.oid), ' NOT VALID', ''))
+  FROM shard s JOIN pg_constraint k ON conrelid = s.oid
   UNION ALL
   SELECT pg_get_indexdef(indexrelid) FROM shard s JOIN pg_index ON indrelid = s.oid
   UNION ALL

@@ -16,7 +16,8 @@ Map<GrantId, OnHold> on_hold(Wallet& wallet, Id credit_id) {
     for (const Share& share : hold->drawn) {
       if (share.grant.id != credit_id) continue;
       held[share.grant].all += share.amount;
-      if (hold->version < wallet.grants.at(share.grant).waiting_version)
+      const Grant* grant = wallet.grant(share.grant);
+      if (grant != nullptr && hold->version < grant->waiting_version)
         held[share.grant].awaited += share.amount;
     }
   }

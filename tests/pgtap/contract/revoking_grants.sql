@@ -83,4 +83,13 @@ SELECT is((revoke_credit('gus', id_of('gus-plan'), 120, 'gus-revoke')).amount ||
 CALL go_to('2095-03-02');
 SELECT is(dated('gus'), '100 until 2095-05-01', 'and the allowance goes on');
 
+CALL given($$SELECT set_allowance('hal', 'plan', 1000, 'hal-plan', rollover => 300);
+             SELECT place_order('hal', 10, 'hal-order', 'h'); SELECT hold_order('hal', 990, 'hal-hold', 'h');
+             SELECT revoke_credit('hal', id_of('hal-plan'), 990, 'hal-revoke');
+             SELECT refund_order('hal', id_of('hal-order'), 'hal-refund')$$);
+SELECT is(said(renew_hold('hal', id_of('hal-hold'), 1000, 'hal-grow')), 'ok 1000 balance=1000 available=0 v6',
+          'a hold can grow while a revocation waits for several of its grants');
+SELECT is(said(void_order('hal', id_of('hal-hold'), 'hal-void')), 'ok 1000 balance=10 available=10 v9',
+          'and what it grew by is not taken');
+
 \ir ../lib/finish.sql

@@ -1,5 +1,7 @@
 #include "core/points.h"
 
+#include "core/invariant.h"
+
 namespace purse::core {
 namespace {
 
@@ -12,13 +14,15 @@ class Return {
 
   // `version` is that of the entry that took the points.
   void send(const Shares& points, std::int64_t version, bool from_hold = false) {
-    for (const Share& share : points) queue_.push_back({share, version, from_hold});
+    for (const Share& share : points) queue_.push_back({share, version, from_hold, depth_});
   }
 
   // What has reached each grant.
   const Shares& arrive() {
     for (std::size_t i = 0; i < queue_.size(); ++i) {  // NOLINT(modernize-loop-convert): the queue grows
       const Returning next = queue_[i];
+      depth_ = next.depth + 1;
+      ensure(next.depth <= wallet_.debts.known().size(), "no claw-back is covered by its own points");
       if (next.share.is_plain()) {
         undo_plain_claw_backs(next);
       } else {
@@ -45,6 +49,7 @@ class Return {
     Share share;
     std::int64_t version;
     bool from_hold;
+    std::size_t depth;  // how many claw-backs were undone, one through the other, to send it
   };
 
   Amount undo(Debt& claw_back, Amount most) {
@@ -93,6 +98,7 @@ class Return {
   Vector<Returning> queue_;
   Shares reached_;
   Shares revoked_;
+  std::size_t depth_ = 0;  // of what is sent next
 };
 
 }  // namespace

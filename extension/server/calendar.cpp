@@ -59,6 +59,9 @@ PURSE_FUNCTION(period_start) {
 }
 
 PURSE_FUNCTION(period_at) {
+  if (TIMESTAMP_NOT_FINITE(PG_GETARG_TIMESTAMPTZ(0))) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE), errmsg("anchor must be finite"));
+  }
   PG_RETURN_INT64(ServerCalendar().period_at(schedule_argument(fcinfo), PG_GETARG_TIMESTAMPTZ(3)));
 }
 

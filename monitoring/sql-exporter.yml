@@ -4,7 +4,7 @@
 # The exporter names each metric sql_<name> and puts the value's column in the label "col". Every query returns at
 # least one row, because the exporter takes an empty result for a failure and keeps showing the last one.
 #
-# The SQL edition has no statistics, so there the first two queries give zeros.
+# The SQL edition counts neither calls nor waiting connections, so there those are zeros.
 jobs:
   - name: purse
     interval: 15s
@@ -31,7 +31,6 @@ jobs:
         values: [hot, waiting]
         query: |
           SELECT count(*) FILTER (WHERE hot) AS hot, coalesce(sum(waiting), 0) AS waiting FROM purse.contention
-          WHERE EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_purse')
 
       - name: purse_leases
         help: Names that are leased

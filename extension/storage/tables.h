@@ -31,7 +31,8 @@ namespace purse::pg {
   COLUMN(purse_undrawn, INT8OID)                  \
   COLUMN(purse_last_claw_back, INT8OID)           \
   COLUMN(purse_next_period, TIMESTAMPTZOID)       \
-  COLUMN(purse_limits, INT8OID, Role::setting)
+  COLUMN(purse_limits, INT8OID, Role::setting)    \
+  COLUMN(purse_heat, INT8ARRAYOID, Role::unread)
 PURSE_TABLE(WalletTable, "wallet", WALLET_COLUMNS);
 
 #define ENTRY_COLUMNS(COLUMN)                              \

@@ -91,7 +91,8 @@ SELECT purse.as_row('wallet', w) AS whole, user_id, asset, balance, held, expiri
        credit_id, coalesce(purse_credit_serial, 0) AS credit_serial, credit_remaining, credit_expires_at,
        balance - held < expiring AND coalesce(purse_debt, purse_undrawn) IS NULL AS older_debt,
        CASE WHEN expiring > 0 AND balance - held < expiring AND coalesce(purse_debt, purse_undrawn) IS NULL THEN '-infinity'
-            ELSE least(credit_expires_at, purse_next_expiry, purse_next_start, purse_next_period, next_hold_expiry) END AS due_at
+            ELSE least(credit_expires_at, purse_next_expiry, purse_next_start, purse_next_period, next_hold_expiry) END AS due_at,
+       purse.may_be_hot(purse_heat) AS may_be_hot
 FROM purse.wallet w;
 COMMENT ON VIEW purse.booked_wallet IS 'Internal: purse.wallet, and a time before which nothing is due.';
 

@@ -5,7 +5,8 @@ CREATE OR REPLACE FUNCTION purse.for_everyone() RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   -- The books' views call functions with the rights of whoever reads them, through a view of the user's too.
-  for_everyone constant text[] := '{purse, version, now, is_hot, advance, period_start, period_at, as_row, payees_as_written}'::text[];
+  for_everyone constant text[] := '{
+    purse, version, now, is_hot, may_be_hot, advance, period_start, period_at, as_row, payees_as_written}'::text[];
   -- Those of id_forms.sql, which can do only what their caller may.
   forms constant text[] := ARRAY(
     SELECT p.oid::regprocedure::text FROM pg_proc p

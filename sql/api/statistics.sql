@@ -1,16 +1,16 @@
--- The statistics, from the functions in sql/extension/statistics.sql or sql/edition/without_c.sql.
+-- The statistics, from the functions in sql/extension/statistics.sql or, in sql/edition, contention.sql and without_c.sql.
 
 CREATE OR REPLACE VIEW purse.contention AS SELECT * FROM purse.local_contention();
 
-COMMENT ON VIEW purse.contention IS 'The tracked wallets of this database. Needs shared_preload_libraries.';
+COMMENT ON VIEW purse.contention IS 'The tracked wallets of this database. The extension must be preloaded.';
 COMMENT ON COLUMN purse.contention.user_id IS 'The wallet''s owner.';
 COMMENT ON COLUMN purse.contention.asset IS 'The wallet''s asset.';
 COMMENT ON COLUMN purse.contention.hot IS 'Set above purse.hot_threshold; cleared at half of it, or after an idle minute.';
 COMMENT ON COLUMN purse.contention.calls IS 'Calls since the wallet was first tracked.';
 COMMENT ON COLUMN purse.contention.contended IS 'Those that waited, or got busy or stale_version.';
 COMMENT ON COLUMN purse.contention.contention_rate IS 'The contended share of the last minute''s calls, 0 to 1.';
-COMMENT ON COLUMN purse.contention.waiting IS 'Connections that are waiting for it now.';
-COMMENT ON COLUMN purse.contention.busy IS 'Calls that got busy.';
+COMMENT ON COLUMN purse.contention.waiting IS 'Connections that are waiting for it now. NULL in the SQL edition.';
+COMMENT ON COLUMN purse.contention.busy IS 'Calls that got busy. NULL in the SQL edition.';
 COMMENT ON COLUMN purse.contention.stale IS 'Calls that got stale_version.';
 COMMENT ON COLUMN purse.contention.wait_ms_total IS 'The sum of all waits for it.';
 COMMENT ON COLUMN purse.contention.wait_ms_max IS 'The longest wait for it.';

@@ -46,6 +46,7 @@ COMMENT ON COLUMN purse.wallet.purse_undrawn IS 'The part of held that rests on 
 COMMENT ON COLUMN purse.wallet.purse_last_claw_back IS 'The version of the newest claw-back of a plain credit.';
 COMMENT ON COLUMN purse.wallet.purse_next_period IS 'When the next period of any of its allowances starts.';
 COMMENT ON COLUMN purse.wallet.purse_limits IS 'How many limits it has. NULL for 0.';
+COMMENT ON COLUMN purse.wallet.purse_heat IS 'The SQL edition''s figures for purse.contention. NULL until a call is contended.';
 
 COMMENT ON SEQUENCE purse.entry_id IS 'Ids of entries and orders. They have gaps.';
 

@@ -8,7 +8,7 @@
 CREATE OR REPLACE VIEW purse.wallets AS
 SELECT w.user_id, w.asset, coalesce(due.balance, w.balance) AS balance, coalesce(due.held, w.held) AS held,
        coalesce(due.balance - due.held, w.balance - w.held) + w.overdraft AS available,
-       w.version, w.frozen, purse.is_hot(w.user_id, w.asset) AS hot
+       w.version, w.frozen, w.may_be_hot AND purse.is_hot(w.user_id, w.asset) AS hot
 FROM purse.booked_wallet w
 LEFT JOIN purse.due_wallet due ON due.user_id = w.user_id AND due.asset = w.asset;
 
@@ -20,7 +20,7 @@ COMMENT ON COLUMN purse.wallets.held IS 'The part of the balance that is on hold
 COMMENT ON COLUMN purse.wallets.available IS 'What can be spent: balance - held + overdraft. It may be negative.';
 COMMENT ON COLUMN purse.wallets.version IS 'The number of its journal entries. Pass it as expected_version.';
 COMMENT ON COLUMN purse.wallets.frozen IS 'Whether orders, holds, payments, captures and outgoing transfers are declined.';
-COMMENT ON COLUMN purse.wallets.hot IS 'Whether its calls have lately been contended. False without preloading.';
+COMMENT ON COLUMN purse.wallets.hot IS 'Whether its calls have lately been contended. False in an extension that is not preloaded.';
 
 CREATE OR REPLACE VIEW purse.overdrafts AS
 SELECT user_id, asset, purse_overdraft AS overdraft FROM purse.wallet WHERE purse_overdraft > 0;

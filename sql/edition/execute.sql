@@ -65,6 +65,7 @@ BEGIN
         END LOOP;
       ELSIF e.status = 'stale_version' THEN
         PERFORM purse.raise_if_unseen(r.user_id, the_key => r.idem_key);
+        PERFORM purse.note_contention(purse.queue_of(r.user_id, r.asset), 0, is_stale => true);
       END IF;
       RETURN purse.receipt_of(e, false, a.retry_after_ms);
     END IF;

@@ -44,29 +44,28 @@ LANGUAGE plpgsql AS $$
 DECLARE
   ours constant interval := greatest(deadline - clock_timestamp(), '1 ms');
 BEGIN
-  PERFORM set_config('lock_timeout', ceil(1000 * extract(epoch FROM least(ours, callers)))::text, true);
-  RETURN callers < ours;
+  RETURN CASE WHEN set_config('lock_timeout', ceil(1000 * extract(epoch FROM least(ours, callers)))::text, true) <> ''
+              THEN callers < ours END;
 END $$;
 COMMENT ON FUNCTION purse.limit_wait IS 'Internal: sets lock_timeout for the next wait. True if the caller''s own is shorter, and so must raise.';
 
-CREATE OR REPLACE FUNCTION purse.await_wallet(the_user text, the_asset text, may_open boolean, deadline timestamptz)
-RETURNS purse.account LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION purse.await_wallet(the_user text, the_asset text, may_open boolean, deadline timestamptz,
+                                              OUT locked purse.wallet, OUT opened boolean, OUT retry_after_ms integer)
+LANGUAGE plpgsql AS $$
 DECLARE
   lock_timeout constant text := current_setting('lock_timeout');
   callers constant interval := nullif(lock_timeout::interval, '0');
   began constant timestamptz := clock_timestamp();
   is_there constant boolean := EXISTS (SELECT FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset);
   callers_is_shorter boolean;
-  opened boolean := false;
-  locked purse.wallet;
-  a purse.account;
+  setting text;  -- An assignment costs far less than PERFORM.
 BEGIN
   IF NOT is_there AND NOT may_open THEN
     PERFORM purse.raise_if_unseen(the_user, the_asset);
-    RETURN NULL;
+    RETURN;
   ELSIF is_there AND deadline <= began THEN
-    a.retry_after_ms := 10;
-    RETURN a;
+    retry_after_ms := 10;
+    RETURN;
   END IF;
 
   BEGIN
@@ -78,22 +77,20 @@ BEGIN
     ELSIF purse.may_keep_another() THEN
       PERFORM pg_advisory_xact_lock(x'70750004'::integer, purse.queue_of(the_user, the_asset));
     END IF;
-    IF NOT opened THEN
+    IF opened IS NOT TRUE THEN
       PERFORM purse.may_skip_queue(purse.queue_of(the_user, the_asset));  -- lists it, if the row is new since the first try
       callers_is_shorter := purse.limit_wait(deadline, callers);
       SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE;
+      setting := purse.note_contention(purse.queue_of(the_user, the_asset),
+                                       (1e6 * date_part('epoch', clock_timestamp() - began))::bigint, is_stale => false);
     END IF;
-    PERFORM set_config('lock_timeout', lock_timeout, true);
+    setting := set_config('lock_timeout', lock_timeout, true);
   EXCEPTION WHEN lock_not_available THEN
     IF callers_is_shorter THEN
       RAISE;
     END IF;
-    a.retry_after_ms := least(greatest(100 * extract(epoch FROM clock_timestamp() - began), 10), 1000);
-    RETURN a;
+    retry_after_ms := least(greatest(100 * extract(epoch FROM clock_timestamp() - began), 10), 1000);
   END;
-  a := purse.account_of(locked);
-  a.opened := opened;
-  RETURN a;
 END $$;
 COMMENT ON FUNCTION purse.await_wallet IS 'Internal: for a wallet that could not be locked at once: waits for it, opens it, or finds it missing.';
 
@@ -101,13 +98,23 @@ CREATE OR REPLACE FUNCTION purse.lock_account(the_user text, the_asset text, may
 RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
   locked purse.wallet;
+  awaited record;
+  a purse.account;
 BEGIN
   SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset
     AND purse.may_skip_queue(purse.queue_of(the_user, the_asset)) FOR NO KEY UPDATE SKIP LOCKED;
   IF FOUND THEN
     RETURN purse.account_of(locked);
   END IF;
-  RETURN purse.await_wallet(the_user, the_asset, may_open, coalesce(deadline, clock_timestamp() + purse.lock_wait()));
+  awaited := purse.await_wallet(the_user, the_asset, may_open, coalesce(deadline, clock_timestamp() + purse.lock_wait()));
+  locked := awaited.locked;
+  IF locked.user_id IS NOT NULL THEN
+    a := purse.account_of(locked);
+    a.opened := awaited.opened IS TRUE;
+  ELSIF awaited.retry_after_ms IS NOT NULL THEN
+    a.retry_after_ms := awaited.retry_after_ms;
+  END IF;
+  RETURN a;
 END $$;
 COMMENT ON FUNCTION purse.lock_account IS 'Internal: locks one wallet.';
 

@@ -14,6 +14,7 @@ DECLARE
   in_sandbox boolean;
   has_pruned boolean;
   w purse.wallet;
+  awaited record;
   a purse.account;
   now timestamptz;
   is_over_limit boolean;
@@ -45,11 +46,12 @@ BEGIN
   SELECT * INTO w FROM purse.wallet x WHERE x.user_id = r.user_id AND x.asset = r.asset
     AND purse.may_skip_queue(purse.queue_of(r.user_id, r.asset)) FOR NO KEY UPDATE SKIP LOCKED;
   IF NOT FOUND THEN
-    a := purse.await_wallet(r.user_id, r.asset, false, clock_timestamp() + purse.lock_wait());
-    IF a.retry_after_ms IS NOT NULL THEN
+    awaited := purse.await_wallet(r.user_id, r.asset, false, clock_timestamp() + purse.lock_wait());
+    IF awaited.retry_after_ms IS NOT NULL THEN
+      a.retry_after_ms := awaited.retry_after_ms;
       RETURN coalesce(purse.answer_from_key(r), purse.receipt_of((purse.decline(a, r, 'busy')).entry, false, a.retry_after_ms));
     END IF;
-    SELECT * INTO w FROM purse.wallet x WHERE x.user_id = a.user_id AND x.asset = a.asset;
+    w := awaited.locked;
   END IF;
   IF in_sandbox THEN
     -- Only here can a key be spent and pruned, 90 days apart, during a wait. The claim would miss it.
@@ -95,9 +97,13 @@ BEGIN
     RETURN NULL;
   END IF;
   w.last_position := purse.next_position(w.last_position, now);
+  IF purse.has_note() THEN
+    w.purse_heat := purse.heated(w.user_id, w.asset, w.version, receipt.version, w.purse_heat, now);
+  END IF;
   UPDATE purse.wallet x SET
     balance = receipt.balance, version = receipt.version, last_position = w.last_position,
-    expiring = greatest(x.expiring - r.asked, 0), credit_remaining = x.credit_remaining - r.asked
+    expiring = greatest(x.expiring - r.asked, 0), credit_remaining = x.credit_remaining - r.asked,
+    purse_heat = w.purse_heat
   WHERE x.user_id = r.user_id AND x.asset = r.asset;
   IF NOT FOUND THEN
     RAISE data_corrupted USING MESSAGE = 'a locked wallet was not updated';

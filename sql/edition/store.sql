@@ -168,7 +168,9 @@ BEGIN
     purse_debt = a.debt, purse_undrawn = nullif(a.undrawn, 0), purse_last_claw_back = a.last_claw_back, purse_next_period = a.next_period,
     purse_grants = nullif(a.last_serial, 0), expiring = a.granted, purse_next_expiry = nullif(a.next_expiry, first.expires_at),
     credit_id = first.id, credit_expires_at = first.expires_at, credit_remaining = first.amount,
-    purse_credit_priority = nullif(first.priority, 50), purse_credit_serial = nullif(first.serial, 0)
+    purse_credit_priority = nullif(first.priority, 50), purse_credit_serial = nullif(first.serial, 0),
+    purse_heat = CASE WHEN purse.has_note() THEN purse.heated(w.user_id, w.asset, w.version, a.version, w.purse_heat, a.now)
+                      ELSE w.purse_heat END
   WHERE w.user_id = a.user_id AND w.asset = a.asset;
   IF NOT FOUND THEN
     RAISE data_corrupted USING MESSAGE = 'a locked wallet was not updated';

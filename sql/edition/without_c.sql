@@ -1,4 +1,4 @@
--- What only the extension has: the statistics, which need shared memory, and Citus.
+-- What only the extension has: purse.stats, which needs shared memory, and Citus.
 
 CREATE OR REPLACE FUNCTION purse.require_extension(feature text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -8,34 +8,17 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.require_extension IS 'Internal: raises an error that names what this edition lacks.';
 
-CREATE OR REPLACE FUNCTION purse.is_hot(user_id text, asset text) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE RETURN false;
-COMMENT ON FUNCTION purse.is_hot(text, text) IS 'Internal: the hot column of purse.wallets.';
-
-CREATE OR REPLACE FUNCTION purse.local_contention(
-  OUT user_id text, OUT asset text, OUT hot boolean, OUT calls bigint, OUT contended bigint,
-  OUT contention_rate double precision, OUT waiting integer, OUT busy bigint, OUT stale bigint,
-  OUT wait_ms_total double precision, OUT wait_ms_max double precision)
-RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  SELECT (NULL::purse.contention).* FROM purse.require_extension('statistics')
-$$;
-COMMENT ON FUNCTION purse.local_contention IS 'Internal: makes purse.contention raise an error.';
-
 CREATE OR REPLACE FUNCTION purse.local_stats(OUT verb text, OUT status purse.status, OUT calls bigint, OUT replays bigint)
 RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  SELECT (NULL::purse.stats).* FROM purse.require_extension('statistics')
+  SELECT (NULL::purse.stats).* FROM purse.require_extension('purse.stats')
 $$;
 COMMENT ON FUNCTION purse.local_stats IS 'Internal: makes purse.stats raise an error.';
 
 CREATE OR REPLACE FUNCTION purse.local_fast_paths(OUT path text, OUT outcome text, OUT times bigint)
 RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  SELECT (NULL::purse.fast_paths).* FROM purse.require_extension('statistics')
+  SELECT (NULL::purse.fast_paths).* FROM purse.require_extension('purse.stats')
 $$;
 COMMENT ON FUNCTION purse.local_fast_paths IS 'Internal: makes purse.fast_paths raise an error.';
-
-CREATE OR REPLACE FUNCTION purse.reset_stats() RETURNS void
-LANGUAGE sql BEGIN ATOMIC END;
-COMMENT ON FUNCTION purse.reset_stats IS 'Does nothing, as the SQL edition has no statistics.';
 
 CREATE OR REPLACE FUNCTION purse.distribute() RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp RETURN purse.require_extension('sharding');

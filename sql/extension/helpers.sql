@@ -26,3 +26,7 @@ COMMENT ON FUNCTION purse.await_writers IS
 CREATE OR REPLACE FUNCTION purse.is_hot(user_id text, asset text) RETURNS boolean
 AS 'MODULE_PATHNAME', 'purse_is_hot' LANGUAGE c STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION purse.is_hot(text, text) IS 'Internal: the hot column of purse.wallets.';
+
+CREATE OR REPLACE FUNCTION purse.may_be_hot(heat bigint[]) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN true;
+COMMENT ON FUNCTION purse.may_be_hot IS 'Internal: true, as only the SQL edition can tell from a wallet''s row.';

@@ -36,6 +36,7 @@ CREATE TABLE purse.wallet (
   purse_last_claw_back bigint,
   purse_next_period timestamptz,
   purse_limits bigint,
+  purse_heat bigint[],
   PRIMARY KEY (user_id, asset),
   CONSTRAINT wallet_not_overdrawn CHECK (0 <= held AND held <= balance + coalesce(purse_shortfall, 0))
 ) WITH (fillfactor = 80);

@@ -33,16 +33,12 @@ class DecideOrder : public ClientTest {
 
 class HotWallet : public DecideOrder {
  protected:
-  void SetUp() override {
-    if (!has_extension()) {
-      GTEST_SKIP() << "no wallet is hot in the SQL edition";
-    }
-  }
-
+  // The SQL edition counts stale calls with the connection's next order.
   void heat_wallet() {
     db.run("SELECT place_order('" + user +
            "'::text, 1, 'stale', 'h', expected_version => 0)"
            " FROM generate_series(1, 40)");
+    db.run("SELECT place_order('" + user + "'::text, 0, gen_random_uuid()::text, 'h')");
     ASSERT_TRUE(client.get_wallet(user).value().hot);
   }
 };

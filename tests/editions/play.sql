@@ -134,7 +134,7 @@ BEGIN
     EXECUTE format($q$
       INSERT INTO said (line)
       SELECT %L || ' ' || line
-      FROM (SELECT regexp_replace((to_jsonb(r) - '{hot, last_position}'::text[])::text, '(T\d\d):[\d:.+]+', '\1', 'g') FROM %s r) r (line)
+      FROM (SELECT regexp_replace((to_jsonb(r) - '{hot, purse_heat, last_position}'::text[])::text, '(T\d\d):[\d:.+]+', '\1', 'g') FROM %s r) r (line)
       ORDER BY regexp_replace(line, '7\d{9}', '', 'g') COLLATE "C", line COLLATE "C"$q$, relation, relation);
   END LOOP;
 END $$;
@@ -151,7 +151,7 @@ BEGIN
     EXCEPTION WHEN data_exception THEN
       answer := SQLSTATE || ' ' || SQLERRM;
     END;
-    answer := regexp_replace(answer, '(,[tf]),[tf]\)$', '\1)');  -- only the extension has hot wallets
+    answer := regexp_replace(answer, '(,[tf]),[tf]\)$', '\1)');  -- the editions count a wallet's calls differently
     INSERT INTO said (line) VALUES (format('%s -> %s', calls[n], answer));
     IF n % 10 = 0 THEN
       PERFORM pg_temp.say_rows('(SELECT * FROM purse.debt WHERE owed > 0)');

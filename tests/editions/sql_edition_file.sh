@@ -89,9 +89,7 @@ tap_is "the owner needs no level, and can give one" \
   "$(owner lavish -c "SELECT status FROM credit_wallet(1, 100, 'k')" -c "SELECT purse.grant_access('shop', 'app')" \
     -c "CALL purse.maintain()" -c "SELECT * FROM purse.reconcile()")" ok
 tap_is "which lets a role in" "$(as shop lavish -c "SELECT balance FROM place_order(1, 30, 'o', 'h')")" 70
-for view in stats contention; do
-  tap_is "purse.$view raises 55000" "$(owner lavish -v VERBOSITY=sqlstate -c "TABLE purse.$view")" "ERROR:  55000"
-done
+tap_is "purse.stats raises 55000" "$(owner lavish -v VERBOSITY=sqlstate -c "TABLE purse.stats")" "ERROR:  55000"
 
 owner lavish -c "REVOKE EXECUTE ON FUNCTION purse.version FROM PUBLIC"
 before=$(dump lavish)

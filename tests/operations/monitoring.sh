@@ -66,10 +66,10 @@ fi
 sql "GRANT UPDATE ON purse.wallet TO purse_monitor"
 tap_ok "a role that can write a table fires PurseDoctor" fires PurseDoctor
 
-if [[ $EDITION == extension ]]; then
-  echo "SELECT place_order(1, 1, gen_random_uuid()::text, 'h')" | quietly pgbench -n -c 16 -t 100 -f -
-  tap_ok "a rush on one wallet fires PurseWalletHot" fires PurseWalletHot
+echo "SELECT place_order(1, 1, gen_random_uuid()::text, 'h')" | quietly pgbench -n -c 16 -t 100 -f -
+tap_ok "a rush on one wallet fires PurseWalletHot" fires PurseWalletHot
 
+if [[ $EDITION == extension ]]; then
   session_start blocker main "BEGIN; SELECT FROM lock_wallet(2); SELECT pg_sleep(3600)"
   session_waits_on blocker main PgSleep
   sql "SET purse.lock_wait = 0; SELECT place_order(2, 1, 'busy' || n, 'h') FROM generate_series(1, 500) n"

@@ -10,7 +10,8 @@ ALTER TABLE purse.wallet
   ADD COLUMN purse_undrawn bigint,
   ADD COLUMN purse_last_claw_back bigint,
   ADD COLUMN purse_next_period timestamptz,
-  ADD COLUMN purse_limits bigint;
+  ADD COLUMN purse_limits bigint,
+  ADD COLUMN purse_heat bigint[];
 
 ALTER TABLE purse.entry
   ADD COLUMN purse_revoked bigint,

@@ -80,7 +80,7 @@ SELECT identity FROM purse.own_objects()
 WHERE name IN ('transfer_funds', 'pay_order', 'refund_payment') AND identity !~ '\(anycompatible,';
 SELECT is_empty($$SELECT identity, privilege_type FROM purse.own_objects(), aclexplode(acl)
                   WHERE grantee = 0 AND name || ' ' || privilege_type <>
-                    ALL ('{purse USAGE, version EXECUTE, now EXECUTE, is_hot EXECUTE, advance EXECUTE, as_row EXECUTE,
+                    ALL ('{purse USAGE, version EXECUTE, now EXECUTE, is_hot EXECUTE, may_be_hot EXECUTE, advance EXECUTE, as_row EXECUTE,
                            period_start EXECUTE, period_at EXECUTE, payees_as_written EXECUTE}')
                     AND identity NOT IN (SELECT identity FROM id_form)$$,
                 'PUBLIC has no other privilege');

@@ -21,6 +21,7 @@ class Horizon {
   // `level` is a value of synchronous_commit.
   void add(XLogRecPtr commit_end, int level);
   void add(const Horizon& other);
+  bool is_empty() const { return by_level_ == Horizon{}.by_level_; }
   // What is left once a later commit is confirmed at this level.
   Horizon beyond(int level) const;
   // A cancel or a timeout ends the wait for a standby, with an error.

@@ -154,8 +154,8 @@ void run_holding_rows(QueryDesc& query, Step run) {
 [[gnu::noinline]] void run_query(QueryDesc& query, Step run) {
   if (innermost == nullptr && InNoForceRLSOperation()) {
     // The deferred check of a foreign key, which returns nothing. Its commit comes next.
-    note_reading_ahead();
     run();
+    if (any_late_commit() && !late_commits_for(query, nullptr).is_empty()) note_reading_ahead();
   } else if (!writes(query) && query.plannedstmt->rowMarks == NIL) {
     if (must_wait()) await_or_leave(late_commits_for(query, query.estate->es_snapshot));
     run();

@@ -144,7 +144,10 @@ class Pipeline {
     if (subscribed_) store_->insert_events(book_->entries(), now_);
     store_->close();
     end_own_writes();
-    if (!holds_wallet()) barrier_.pass();  // otherwise our own commit waits for all that came before it
+    // With a wallet held, our own commit waits for all that came before it. But a replay holds one only
+    // because it raced the first call, and its caller, having nothing to commit, may well roll back.
+    const bool may_not_commit = !held_a_wallet_ && book_->entries().empty() && IsTransactionBlock();
+    if (!holds_wallet() || may_not_commit) barrier_.pass();
   }
 
   void count() {
@@ -225,6 +228,7 @@ class Pipeline {
   Memory& memory_;
   Vector<Request>& requests_;
   Batch batch_;
+  bool held_a_wallet_ = holds_wallet();  // before this call
   Store* store_ = nullptr;
   SpentKeys spent_;
   Barrier barrier_;

@@ -66,6 +66,7 @@ not_waiting="\
 another table|calm|TABLE unrelated;
 another partition|0|SELECT count(*) FROM regions WHERE id = 15;
 a write to another table|calm|BEGIN; UPDATE unrelated SET item = item RETURNING item;
+the commit after a deferred foreign key to another table|done|INSERT INTO boxes VALUES (1, 1);\\echo done
 the same table in another database|0|\\c unsold\\\\ SELECT count(*) FROM sales;
 a verb|ok.98|BEGIN; SELECT status, balance FROM place_order('ann', 1, 'next', 'h');
 a verb and a write in one statement|ok|BEGIN; INSERT INTO sales SELECT 2, status FROM place_order('ann', 1, 'next', 'h') RETURNING item;
@@ -177,4 +178,17 @@ late_sale 3 on
 mend_disk main
 tap_is "readers do not go on to wait for the commits that follow" \
   "[${early[patient1]}${early[patient2]}] $(session_result patient1) $(session_result patient2)" "[] 2 2"
+
+heat main bob
+mkfifo "$CLUSTER_ROOT/go"
+session_start first main "SET synchronous_commit = on; BEGIN; SELECT status FROM place_order('bob', 1, 'twice', 'h');
+  \\! cat '$CLUSTER_ROOT/go'
+  COMMIT;"
+wait_until 60 test -s "$CLUSTER_ROOT/first.out"
+start_readers racing "||BEGIN; SELECT replayed FROM place_order('bob', 1, 'twice', 'h'); ROLLBACK;"
+wait_until 120 all_wait_or_are_done racing 'transactionid|advisory'
+: >"$CLUSTER_ROOT/go"
+note_early_answers racing
+cluster_start replica
+check_readers racing "a replay that has raced the first call for its wallet|t|"
 tap_done

@@ -8,6 +8,7 @@ CREATE TABLE jobs AS SELECT id, 'unpaid' AS state FROM generate_series(1, 6) id;
 CREATE TABLE parcels (sale integer REFERENCES sales);
 CREATE TABLE late_parcels (sale integer REFERENCES sales DEFERRABLE INITIALLY DEFERRED);
 CREATE TABLE unrelated AS SELECT 'calm' AS item;
+CREATE TABLE boxes (id integer PRIMARY KEY, inside integer REFERENCES boxes DEFERRABLE INITIALLY DEFERRED);
 CREATE TABLE labels (how text, item text);
 
 CREATE FUNCTION sold() RETURNS text LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$

@@ -27,7 +27,7 @@ def headline_loads:
   ["One wallet, 1 ms flush", "purse/one/32/slow", "plpgsql/one/32/slow", 14, 20],
   ["One wallet", "purse/one/32/local", "plpgsql/one/32/local", 5, 8],
   ["Spread", "purse/spread/32/local", "plpgsql/spread/32/local", 1, 1.5],
-  ["Spread, with a ref, details and a subscriber", "details/spread/32/local", "plpgsql/spread/32/local", 0.75, 1],
+  ["Spread, with a ref, details and a consumer", "details/spread/32/local", "plpgsql/spread/32/local", 0.75, 1],
   ["Spread, each order a hold and its capture", "holds/spread/32/local", "plpgsql/spread/32/local", 0.4, 0.55],
   ["Spread, batches of 1,000 from 2 clients", "batches/spread/2/local", "plpgsql/spread/32/local", 5.5, 9];
 

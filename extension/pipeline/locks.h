@@ -23,7 +23,7 @@ void watch_queues();
 bool anyone_waits_for_us();
 
 // The wallets are in key order. A batch gets all that it can. When any other call finds one busy, the state
-// of the rest means nothing. Returns whether the outbox has a subscriber, which cannot change before the
+// of the rest means nothing. Returns whether the outbox has a consumer, which cannot change before the
 // transaction ends; false, unread, if the call can move no points.
 bool lock_wallets(Store& store, const Vector<LockedWallet*>& wallets, Call call);
 

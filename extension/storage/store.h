@@ -78,7 +78,7 @@ class Store : public VerbSource {  // NOLINT(cppcoreguidelines-virtual-class-des
   virtual void write_wallet(const StoredWallet& before, const Wallet& after) = 0;
 
   virtual bool anyone_subscribed() = 0;
-  // One for each subscriber and movement.
+  // One for each consumer and movement.
   virtual void insert_events(const Deque<Entry>& entries, Time now) = 0;
 
   virtual void close() = 0;

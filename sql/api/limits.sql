@@ -118,7 +118,7 @@ BEGIN
   RETURN QUERY SELECT * FROM purse.limits l WHERE l.user_id = new.user_id AND l.asset = new.asset AND l.name = new.name;
 END $$;
 COMMENT ON FUNCTION purse.set_limit IS
-  'Caps what a wallet spends in each window of time: all of it, or the calls whose details have this tag and value. '
+  'Limits what a wallet spends in each window of time: all of it, or the calls whose details have this tag and value. '
   'Returns the limit''s row, or no row without a wallet.';
 
 CREATE OR REPLACE FUNCTION purse.remove_limit(user_id anycompatible, name text, asset text DEFAULT 'points') RETURNS boolean

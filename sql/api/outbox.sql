@@ -30,19 +30,19 @@ COMMENT ON FUNCTION purse.lock_consumers IS 'Internal: keeps all verbs out until
 CREATE OR REPLACE FUNCTION purse.subscribe(consumer text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  subscriber constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
+  consumer_name constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
 BEGIN
-  IF EXISTS (SELECT FROM purse.consumer c WHERE c.name = subscriber) THEN
+  IF EXISTS (SELECT FROM purse.consumer c WHERE c.name = consumer_name) THEN
     IF purse.keeps_one_snapshot() THEN
-      PERFORM FROM purse.consumer c WHERE c.name = subscriber FOR KEY SHARE;  -- raises 40001 if it has gone since
+      PERFORM FROM purse.consumer c WHERE c.name = consumer_name FOR KEY SHARE;  -- raises 40001 if it has gone since
     END IF;
     RETURN;
   END IF;
   PERFORM purse.lock_consumers();
-  INSERT INTO purse.consumer (name) VALUES (subscriber) ON CONFLICT DO NOTHING;
+  INSERT INTO purse.consumer (name) VALUES (consumer_name) ON CONFLICT DO NOTHING;
   IF FOUND THEN
     -- An unsubscribe above READ COMMITTED leaves behind the events that its snapshot did not see.
-    DELETE FROM purse.event e WHERE e.consumer = subscriber;
+    DELETE FROM purse.event e WHERE e.consumer = consumer_name;
   END IF;
 END $$;
 COMMENT ON FUNCTION purse.subscribe IS
@@ -51,17 +51,17 @@ COMMENT ON FUNCTION purse.subscribe IS
 CREATE OR REPLACE FUNCTION purse.unsubscribe(consumer text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  subscriber constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
+  consumer_name constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
 BEGIN
-  IF NOT purse.keeps_one_snapshot() AND NOT EXISTS (SELECT FROM purse.consumer c WHERE c.name = subscriber) THEN
+  IF NOT purse.keeps_one_snapshot() AND NOT EXISTS (SELECT FROM purse.consumer c WHERE c.name = consumer_name) THEN
     RETURN;
   END IF;
   -- The backlog goes while orders still flow, and only what arrives meanwhile under the lock.
-  DELETE FROM purse.event e WHERE e.consumer = subscriber;
+  DELETE FROM purse.event e WHERE e.consumer = consumer_name;
   PERFORM purse.lock_consumers();
-  INSERT INTO purse.consumer (name) VALUES (subscriber) ON CONFLICT DO NOTHING;  -- raises 40001 if the snapshot lacks it
-  DELETE FROM purse.consumer c WHERE c.name = subscriber;
-  DELETE FROM purse.event e WHERE e.consumer = subscriber;
+  INSERT INTO purse.consumer (name) VALUES (consumer_name) ON CONFLICT DO NOTHING;  -- raises 40001 if the snapshot lacks it
+  DELETE FROM purse.consumer c WHERE c.name = consumer_name;
+  DELETE FROM purse.event e WHERE e.consumer = consumer_name;
 END $$;
 COMMENT ON FUNCTION purse.unsubscribe IS
   'Drops a consumer and its backlog. Safe to repeat. Verbs wait until it commits.';
@@ -69,15 +69,15 @@ COMMENT ON FUNCTION purse.unsubscribe IS
 CREATE OR REPLACE FUNCTION purse.checked_consumer(consumer text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  subscriber constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
+  consumer_name constant text COLLATE "C" := purse.checked_name(consumer, 'consumer');
 BEGIN
-  IF NOT EXISTS (SELECT FROM purse.consumer c WHERE c.name = subscriber) THEN
+  IF NOT EXISTS (SELECT FROM purse.consumer c WHERE c.name = consumer_name) THEN
     RAISE invalid_parameter_value USING
-      MESSAGE = format('consumer %s is not subscribed', to_json(subscriber)), HINT = 'Call purse.subscribe first.';
+      MESSAGE = format('consumer %s is not subscribed', to_json(consumer_name)), HINT = 'Call purse.subscribe first.';
   END IF;
-  RETURN subscriber;
+  RETURN consumer_name;
 END $$;
-COMMENT ON FUNCTION purse.checked_consumer IS 'Internal: returns the name of a subscriber; raises an error for any other.';
+COMMENT ON FUNCTION purse.checked_consumer IS 'Internal: returns the name of a consumer; raises an error for any other.';
 
 -- A queue's statistics mostly say that it is empty. A plan that believed them would sort a whole backlog at each poll.
 CREATE OR REPLACE FUNCTION purse.poll_events(consumer text, max_events integer DEFAULT 100)
@@ -85,7 +85,7 @@ RETURNS SETOF purse.journal
 LANGUAGE plpgsql ROWS 100 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-  subscriber constant text COLLATE "C" := purse.checked_consumer(consumer);
+  consumer_name constant text COLLATE "C" := purse.checked_consumer(consumer);
   entry_ids bigint[];
   writers xid[];
   places jsonb;
@@ -95,7 +95,7 @@ BEGIN
   END IF;
   SELECT array_agg(o.entry_id ORDER BY o.position, o.entry_id), array_agg(o.writer) INTO entry_ids, writers
   FROM (SELECT e.entry_id, e.position, e.xmin AS writer
-        FROM purse.event e WHERE e.consumer = subscriber
+        FROM purse.event e WHERE e.consumer = consumer_name
         ORDER BY e.position LIMIT coalesce(max_events, 100)) o;
   IF entry_ids IS NULL THEN
     RETURN;
@@ -113,13 +113,13 @@ COMMENT ON FUNCTION purse.poll_events IS
 CREATE OR REPLACE FUNCTION purse.ack_events(consumer text, ids bigint[]) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-  subscriber constant text COLLATE "C" := purse.checked_consumer(consumer);
+  consumer_name constant text COLLATE "C" := purse.checked_consumer(consumer);
 BEGIN
   IF ids IS NULL OR num_nulls(VARIADIC ids) > 0 THEN
     RAISE null_value_not_allowed USING
       MESSAGE = 'ids must not be or contain NULL', HINT = 'To acknowledge nothing, pass ''{}''.';
   END IF;
-  DELETE FROM purse.event e WHERE e.consumer = subscriber AND e.entry_id = ANY (ids);
+  DELETE FROM purse.event e WHERE e.consumer = consumer_name AND e.entry_id = ANY (ids);
 END $$;
 COMMENT ON FUNCTION purse.ack_events IS 'Stops offering these entries to the consumer. Safe to repeat.';
 
@@ -129,7 +129,7 @@ FROM purse.consumer c
 LEFT JOIN (SELECT consumer, count(*) AS backlog, min(created_at) AS oldest_at FROM purse.event GROUP BY consumer) e
   ON e.consumer = c.name;
 
-COMMENT ON VIEW purse.consumers IS 'The outbox''s subscribers, and how far behind they are.';
+COMMENT ON VIEW purse.consumers IS 'The outbox''s consumers, and how far behind they are.';
 COMMENT ON COLUMN purse.consumers.consumer IS 'The name given to purse.subscribe.';
 COMMENT ON COLUMN purse.consumers.backlog IS 'The entries that it has not acknowledged.';
 COMMENT ON COLUMN purse.consumers.oldest_at IS 'When the oldest of them was booked. NULL without a backlog.';

@@ -219,7 +219,7 @@ COMMENT ON COLUMN purse.spending_limit.value IS 'The value that it must have the
 COMMENT ON COLUMN purse.spending_limit.name IS 'The caller''s name for it.';
 COMMENT ON COLUMN purse.spending_limit.time_zone IS 'Whose calendar its windows follow.';
 
-COMMENT ON TABLE purse.consumer IS 'Internal: the outbox''s subscribers.';
+COMMENT ON TABLE purse.consumer IS 'Internal: the outbox''s consumers.';
 COMMENT ON COLUMN purse.consumer.name IS 'The name given to purse.subscribe.';
 
 COMMENT ON TABLE purse.event IS 'Internal: the entries that each consumer has yet to acknowledge.';
@@ -227,7 +227,7 @@ COMMENT ON COLUMN purse.event.entry_id IS 'The journal entry.';
 COMMENT ON COLUMN purse.event.position IS
   'The order of delivery. It is the call''s time in microseconds, raised where needed to rise within a call and a wallet.';
 COMMENT ON COLUMN purse.event.created_at IS 'When the entry was booked.';
-COMMENT ON COLUMN purse.event.consumer IS 'The subscriber.';
+COMMENT ON COLUMN purse.event.consumer IS 'The consumer.';
 COMMENT ON COLUMN purse.event.user_id IS 'The entry''s user.';
 
 COMMENT ON SEQUENCE purse.lease_token IS

@@ -208,7 +208,7 @@ EXCEPTION WHEN lock_not_available THEN
   RETURN false;
 END $$;
 COMMENT ON FUNCTION purse.hold_consumers IS
-  'Internal: keeps the subscribers as they are until the transaction ends. False if that cannot be had by the deadline, or at once.';
+  'Internal: keeps the consumers as they are until the transaction ends. False if that cannot be had by the deadline, or at once.';
 
 CREATE OR REPLACE FUNCTION purse.lock_for_writing(users text[], assets text[], may_open boolean, is_batch boolean)
 RETURNS purse.account[] LANGUAGE plpgsql AS $$

@@ -22,7 +22,7 @@ EXCEPTION
 END $$;
 COMMENT ON FUNCTION purse.raise_if_unseen IS 'Internal: raises 40001 if that wallet, entry or key is, or may be, newer than the snapshot.';
 
--- Nobody knows the name of an unseen subscriber, so each change to them updates this row too.
+-- Nobody knows the name of an unseen consumer, so each change to them updates this row too.
 CREATE TABLE IF NOT EXISTS purse.consumer_change (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row));
 INSERT INTO purse.consumer_change DEFAULT VALUES ON CONFLICT DO NOTHING;
 COMMENT ON TABLE purse.consumer_change IS

@@ -40,7 +40,7 @@ BEGIN
   SELECT c.name, e.id, a.user_id, a.last_position - cardinality(entry_ids) + e.n, a.now
   FROM purse.consumer c, unnest(entry_ids) WITH ORDINALITY e (id, n);
 END $$;
-COMMENT ON FUNCTION purse.insert_events IS 'Internal: offers the account''s last entries to each subscriber.';
+COMMENT ON FUNCTION purse.insert_events IS 'Internal: offers the account''s last entries to each consumer.';
 
 CREATE OR REPLACE FUNCTION purse.save_debts(a purse.account) RETURNS void
 LANGUAGE plpgsql AS $$

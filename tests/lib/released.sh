@@ -2,6 +2,15 @@
 # A release, built from git, and the checks that its databases carry on. It is RELEASED_VERSION, or else the last.
 # The SQL is in tests/update, with a folder for what only one release has.
 # Source it first; it brings in cluster.sh and tap.sh, and skips the test where there is no history to build from.
+#
+# After a release:
+# 1. Name its commit below, and give its features a folder in tests/update. Answers that no release can give are
+#    written out in that folder's new_verbs.sql.
+# 2. Raise the version in extension/pg_purse.control, META.json (twice), CMakeLists.txt, debian/changelog,
+#    extension/storage/catalog.cpp and README.md.
+# 3. Start the new version's section in CHANGELOG.md, its folder in sql/updates and its changes_ list. Each update leads
+#    straight to the current version, so rename the earlier updates' lists, add the new changes to them and to
+#    sql/edition/install.in, and add a list for the version just released.
 
 if [[ -z ${CLUSTER_ROOT:-} ]]; then
   # shellcheck source=scripts/lib/cluster.sh

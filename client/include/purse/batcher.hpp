@@ -16,6 +16,15 @@ struct BatcherOptions {
 };
 
 // Never waits for a batch to fill: it sends what arrived while the last batch was in flight.
+//
+// - A batch also ends at 4 MiB of details. It may take a quarter of the deadline, and an order with less than
+//   that left is not sent.
+// - An attempt waits at most 50 ms for a wallet, so the attempts can run out sooner than place_order's.
+// - Orders for a locked wallet are retried separately, on one more connection. They delay only other retries,
+//   by 50 ms for each batch of them. At most half of those that await a retry may be one user's; further ones
+//   get their `busy` or error at once.
+// - If another open transaction holds a key, the batch is halved until that order is alone, at 100 ms for
+//   each halving.
 class Batcher {
  public:
   // Uses the client's pool, retry policy, hook and counters. The client must outlive it.

@@ -117,15 +117,20 @@ class Client : public Verbs {
 
   // Reads the wallet, asks `decide`, and places the order on the wallet that `decide` saw.
   // Returns nothing if `decide` did. A key that is already spent replays its receipt.
+  // A decision of 0 places a free order. It takes two round trips, or three if serialised. It then keeps the
+  // wallet for at most the retry deadline and a second, by idle_in_transaction_session_timeout.
   std::optional<Receipt> decide_order(const Intent& intent, const Decide& decide,
                                       Strategy strategy = Strategy::automatic);
 
   // Runs `work` at most once, holding all `names`, in a transaction that commits when it returns
   // and rolls back when it throws. Throws Contended or LeaseLost, having committed nothing.
+  // The watchdog renews the lease every third of `ttl`. The retry deadline applies once to acquiring, on top
+  // of `wait`, and once to committing; a commit whose reply is lost is OutcomeUnknown. The server ends the
+  // transaction `max_hold` and a second after its last statement, by idle_in_transaction_session_timeout.
   void with_lease(const std::vector<std::string>& names, const LeaseOptions& options,
                   const std::function<void(Lease&)>& work);
 
-  // Books due expiries.
+  // Books what is due.
   void maintain();
 
   [[nodiscard]] Counters counters() const;

@@ -7,6 +7,7 @@
 
 DO $$ BEGIN
   IF to_regtype('purse.account') IS NOT NULL THEN
+    DROP TYPE IF EXISTS purse.awaited CASCADE;
     DROP TYPE purse.account, purse.owing, purse.share CASCADE;
   END IF;
 END $$;
@@ -16,6 +17,9 @@ COMMENT ON TYPE purse.share IS 'Internal: some points of one grant, or plain one
 
 CREATE TYPE purse.owing AS (version bigint, owner_serial bigint, owner_id bigint, owner text, owed bigint, cover purse.share[]);
 COMMENT ON TYPE purse.owing IS 'Internal: a row of purse.debt in memory. Its first two fields sort by age.';
+
+CREATE TYPE purse.awaited AS (locked purse.wallet, opened boolean, retry_after_ms integer);
+COMMENT ON TYPE purse.awaited IS 'Internal: how a wait for a wallet ended. NULL if there is no such wallet.';
 
 CREATE TYPE purse.account AS (
   user_id text COLLATE "C", asset text COLLATE "C",

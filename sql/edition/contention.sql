@@ -86,23 +86,22 @@ CREATE OR REPLACE FUNCTION purse.heated(the_user text, the_asset text, old_versi
 RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
   n constant purse.note := current_setting('pg_purse.contended')::purse.note;
-  cleared text;
 BEGIN
   IF n.queue <> purse.queue_of(the_user, the_asset) OR n.slice <= purse.slice_of(clock_timestamp()) - 6 THEN
     IF n.slice <= purse.slice_of(clock_timestamp()) - 6 THEN
-      cleared := set_config('pg_purse.contended', '', false);
+      PERFORM set_config('pg_purse.contended', '', false);
     END IF;
     RETURN heat;
   ELSIF heat[1] IS DISTINCT FROM purse.slice_of(now) THEN
     heat := purse.heat_at(purse.slice_of(now), the_user, the_asset, old_version, heat);
   END IF;
-  cleared := set_config('pg_purse.contended', '', false);
   -- The calls since the last note may have cooled the wallet first.
-  RETURN ARRAY[heat[1],
-               purse.share_is_high(purse.share_is_high(heat[2] = 1, heat[5] - heat[9], old_version - heat[3]),
-                                   heat[5] + n.contended - heat[9], new_version - heat[3])::integer,
-               heat[3], heat[4], heat[5] + n.contended, heat[6] + n.stale, heat[7] + n.waited, greatest(heat[8], n.longest)]
-         || heat[9 : 14];
+  RETURN CASE WHEN set_config('pg_purse.contended', '', false) = '' THEN
+    ARRAY[heat[1],
+          purse.share_is_high(purse.share_is_high(heat[2] = 1, heat[5] - heat[9], old_version - heat[3]),
+                              heat[5] + n.contended - heat[9], new_version - heat[3])::integer,
+          heat[3], heat[4], heat[5] + n.contended, heat[6] + n.stale, heat[7] + n.waited, greatest(heat[8], n.longest)]
+    || heat[9 : 14] END;
 END $$;
 COMMENT ON FUNCTION purse.heated IS 'Internal: a wallet''s purse_heat with the session''s note added, if that is on this wallet.';
 

@@ -49,23 +49,22 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.limit_wait IS 'Internal: sets lock_timeout for the next wait. True if the caller''s own is shorter, and so must raise.';
 
-CREATE OR REPLACE FUNCTION purse.await_wallet(the_user text, the_asset text, may_open boolean, deadline timestamptz,
-                                              OUT locked purse.wallet, OUT opened boolean, OUT retry_after_ms integer)
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION purse.await_wallet(the_user text, the_asset text, may_open boolean, deadline timestamptz)
+RETURNS purse.awaited LANGUAGE plpgsql AS $$
 DECLARE
-  lock_timeout constant text := current_setting('lock_timeout');
+  lock_timeout text := current_setting('lock_timeout');
   callers constant interval := nullif(lock_timeout::interval, '0');
   began constant timestamptz := clock_timestamp();
   is_there constant boolean := EXISTS (SELECT FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset);
   callers_is_shorter boolean;
-  setting text;  -- An assignment costs far less than PERFORM.
+  opened boolean;
+  locked purse.wallet;
 BEGIN
   IF NOT is_there AND NOT may_open THEN
     PERFORM purse.raise_if_unseen(the_user, the_asset);
-    RETURN;
+    RETURN NULL;
   ELSIF is_there AND deadline <= began THEN
-    retry_after_ms := 10;
-    RETURN;
+    RETURN ROW(NULL, NULL, 10)::purse.awaited;
   END IF;
 
   BEGIN
@@ -81,16 +80,18 @@ BEGIN
       PERFORM purse.may_skip_queue(purse.queue_of(the_user, the_asset));  -- lists it, if the row is new since the first try
       callers_is_shorter := purse.limit_wait(deadline, callers);
       SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE;
-      setting := purse.note_contention(purse.queue_of(the_user, the_asset),
-                                       (1e6 * date_part('epoch', clock_timestamp() - began))::bigint, is_stale => false);
     END IF;
-    setting := set_config('lock_timeout', lock_timeout, true);
+    lock_timeout := set_config('lock_timeout', lock_timeout, true);  -- far cheaper than PERFORM
   EXCEPTION WHEN lock_not_available THEN
     IF callers_is_shorter THEN
       RAISE;
     END IF;
-    retry_after_ms := least(greatest(100 * extract(epoch FROM clock_timestamp() - began), 10), 1000);
+    RETURN ROW(NULL, NULL, least(greatest(100 * extract(epoch FROM clock_timestamp() - began), 10), 1000))::purse.awaited;
   END;
+  RETURN CASE WHEN opened THEN ROW(locked, true, NULL)::purse.awaited
+              WHEN purse.note_contention(purse.queue_of(the_user, the_asset),
+                                         (1e6 * date_part('epoch', clock_timestamp() - began))::bigint, is_stale => false) <> ''
+              THEN ROW(locked, false, NULL)::purse.awaited END;
 END $$;
 COMMENT ON FUNCTION purse.await_wallet IS 'Internal: for a wallet that could not be locked at once: waits for it, opens it, or finds it missing.';
 
@@ -98,7 +99,7 @@ CREATE OR REPLACE FUNCTION purse.lock_account(the_user text, the_asset text, may
 RETURNS purse.account LANGUAGE plpgsql AS $$
 DECLARE
   locked purse.wallet;
-  awaited record;
+  awaited purse.awaited;
   a purse.account;
 BEGIN
   SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset
@@ -110,7 +111,7 @@ BEGIN
   locked := awaited.locked;
   IF locked.user_id IS NOT NULL THEN
     a := purse.account_of(locked);
-    a.opened := awaited.opened IS TRUE;
+    a.opened := awaited.opened;
   ELSIF awaited.retry_after_ms IS NOT NULL THEN
     a.retry_after_ms := awaited.retry_after_ms;
   END IF;

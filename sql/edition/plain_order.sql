@@ -14,7 +14,7 @@ DECLARE
   in_sandbox boolean;
   has_pruned boolean;
   w purse.wallet;
-  awaited record;
+  awaited purse.awaited;
   a purse.account;
   now timestamptz;
   is_over_limit boolean;

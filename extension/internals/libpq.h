@@ -1,8 +1,8 @@
 // The server's side of the wire protocol. Include this, and never libpq/libpq.h.
 //
 // That header brings in the headers of OpenSSL and Kerberos, for some fields of the struct Port, and the
-// packages of the server's headers do not depend on both. So those fields are left out. That moves the others,
-// and nothing here may read a Port.
+// packages of the server's headers do not depend on both. So those fields are left out. That moves the
+// others, and nothing here may read a Port.
 #pragma once
 
 #include "server/server.h"

@@ -63,6 +63,8 @@ as_before "pg_restore --no-acl opens nothing" no_acl anon
 tap_like "so nobody can mint points" "$(as anon no_acl -c "SELECT credit_wallet(1, 100, 'free')")" "permission denied"
 tap_is "and a level is all that a role needs" "$(owner no_acl -c "SELECT FROM purse.grant_access('shop', 'app')")$(as shop no_acl \
   -c "SELECT balance, replayed FROM credit_wallet(1, 100, 'k')")$(doctor no_acl)" "100|t"
+tap_is "running the file gives everyone back what the views need" \
+  "$(owner no_acl -f "$file")$(as anon no_acl -c "SELECT purse.now() IS NOT NULL")" t
 
 new_database squashed "${in_public[@]}"
 pg_dump --schema-only --no-owner --quote-all-identifiers | quietly cluster_psql main -U purse_owner -d squashed -1 -f -

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# purse.group_orders on a wallet with more due than one call may book: each waiting call books its share.
+# purse.group_orders on a wallet with more due than one round books: the first call books it all, as it would alone.
 set -euo pipefail
 # shellcheck source=tests/lib/groups.sh
 source "$(dirname "$0")/../lib/groups.sh"
@@ -13,5 +13,5 @@ local_sql "SELECT count(credit_wallet('$wallet'::text, 1, 'credit' || n, expires
 line_up a "$(bare_order a 1)"
 line_up b "$(bare_order b 1)"
 release_wallet
-tap_is "the second call finishes the booking, as it would alone" "$(results a b)" "busy| ok|99"
+tap_is "neither call is busy, and they keep their order" "$(results a b)" "ok|99 ok|98"
 tap_done

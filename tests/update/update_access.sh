@@ -42,7 +42,8 @@ tap_is "and that it can no longer dump" "$(grep pg_dump <<<"$warnings")" \
   "WARNING:  role reporting cannot read the new tables, so its pg_dump will fail"
 tap_is "it takes no grant away" "$(comm -23 <(echo "$before") <(privileges))" ""
 tap_is "and gives only what is everyone's" "$(comm -13 <(echo "$before") <(privileges) | sed -E 's/(\(.*\))?\|([^|]*)\|.*/|\2/' | sort -u | xargs)" \
-  "$(printf '%s|-\n' purse purse.{is_hot,now,version,payees_as_written} public.{transfer_funds,pay_order,refund_payment} | sort | xargs)"
+  "$(printf '%s|-\n' purse purse.{is_hot,may_be_hot,now,version,advance,as_row,period_at,period_start,payees_as_written} \
+    public.{transfer_funds,pay_order,refund_payment} | sort | xargs)"
 tap_is "a user's view over purse.wallets now needs no other grant" "$(sql "SET ROLE viewer; SELECT balance, hot FROM balances")" "100|f"
 tap_is "the doctor tells the DBA's additions from the update's" \
   "$(sql "SELECT problem FROM purse.doctor() WHERE problem ~ 'dump|missing'")" \

@@ -171,9 +171,11 @@ Receipt Book::decline(const Request& request, Status status) {
 }
 
 void Book::close() {
-  for (const Entry& entry : entries_) {
-    if (!entry.shares.empty() || !entry.repaid.empty())
-      wallets_.at(entry.wallet).listed += change_to_grants(entry);
+  for (Entry& entry : entries_) {
+    if (!entry.kind) continue;
+    Wallet& wallet = wallets_.at(entry.wallet);
+    if (!entry.shares.empty() || !entry.repaid.empty()) wallet.listed += change_to_grants(entry);
+    if (entry.version == wallet.version) entry.leaves = &wallet;
   }
   for (auto& [key, wallet] : wallets_) {
     if (wallet.changed) wallet.close();

@@ -62,7 +62,8 @@ Receipt hold_order(Book& book, const Request& request, Wallet& wallet) {
   hold.state = OrderState::held;
   hold.ref = request.order_ref;
   entry.shares = wallet.grow_hold(hold, *request.amount);
-  wallet.lapse_at(hold, book.now() + request.ttl);
+  entry.expires_at = book.now() + request.ttl;
+  wallet.lapse_at(hold, *entry.expires_at);
   wallet.take_ref(hold.ref, hold.id);
   count_use(book, wallet, request.details, {0, hold.amount});
   return book.accept(request, wallet, entry, hold.amount);
@@ -78,6 +79,7 @@ Receipt renew_hold(Book& book, const Request& request, Wallet& wallet, Order& ho
   Entry& entry = book.post(wallet, Kind::hold_renewal, 0);
   entry.order_id = hold.id;
   entry.growth = growth;
+  hold.renewed = true;
   entry.expires_at = std::min(book.now() + request.ttl, placed.created_at + kLongestHold);
   wallet.lapse_at(hold, *entry.expires_at);
   if (growth > 0) entry.shares = wallet.grow_hold(hold, growth);

@@ -84,6 +84,7 @@ struct Order {
   Span<Payee> payees;       // of a payment
   Vector<Amount> returned;  // by each payee; empty before the first refund
   bool has_row = false;     // in purse.order_state
+  bool renewed = false;     // by this call
   bool changed = false;
 };
 
@@ -136,6 +137,8 @@ struct Limit {
   bool changed = false;
 };
 
+class Wallet;
+
 // A movement, a spent key, or both: one row of purse.entry.
 struct Entry {
   explicit Entry(Memory& memory) : shares(memory), repaid(memory) {}
@@ -157,7 +160,8 @@ struct Entry {
   Shares repaid;                   // grants' points that became plain; negative for the other way
   std::optional<Amount> revoked;   // by an adjustment or a waiting revocation
   std::optional<Amount> growth;    // of a renewed hold
-  std::optional<Time> expires_at;  // that a redating or a renewal set
+  std::optional<Time> expires_at;  // that a redating, a hold or a renewal set
+  const Wallet* leaves = nullptr;  // set on the last movement that a call makes in the wallet
 
   const Request* request = nullptr;  // set if it spends this request's key
   Receipt receipt;

@@ -1,6 +1,7 @@
 #include "storage/rows.h"
 
 #include "server/calendar.h"
+#include "storage/stated_rows.h"
 
 namespace purse::pg {
 namespace {
@@ -181,6 +182,7 @@ EntryTable::Values entry_values(const Entry& entry) {
     values[T::purse_repaid_serials] = array_of(INT8ARRAYOID, entry.repaid, serial_of);
     values[T::purse_repaid_amounts] = array_of(INT8ARRAYOID, entry.repaid, amount_of);
   }
+  if (entry.leaves != nullptr) values[T::purse_rows] = stated_rows(*entry.leaves);
   if (entry.request != nullptr) set_key(values, *entry.request, entry.receipt);
   return values;
 }

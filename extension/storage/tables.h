@@ -78,7 +78,8 @@ PURSE_TABLE(WalletTable, "wallet", WALLET_COLUMNS);
   COLUMN(purse_allowance, TEXTOID)                         \
   COLUMN(purse_every, INTERVALOID)                         \
   COLUMN(purse_time_zone, TEXTOID)                         \
-  COLUMN(purse_rollover, INT8OID)
+  COLUMN(purse_rollover, INT8OID)                          \
+  COLUMN(purse_rows, JSONBOID, Role::unread)
 PURSE_TABLE(EntryTable, "entry", ENTRY_COLUMNS);
 
 #define ORDER_STATE_COLUMNS(COLUMN)            \

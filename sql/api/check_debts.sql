@@ -1,6 +1,6 @@
 -- The checks of purse.reconcile on debt.
 
-CREATE OR REPLACE FUNCTION purse.check_debt()
+CREATE OR REPLACE FUNCTION purse.check_debt(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -13,11 +13,11 @@ BEGIN
            coalesce(w.purse_last_claw_back, 0) AS last_claw_back, d.last_claw_back AS newest_claw_back,
            CASE WHEN coalesce(w.purse_debt, w.purse_undrawn) IS NOT NULL THEN
              w.balance::numeric - w.expiring - w.held + coalesce(w.purse_undrawn, 0) + coalesce(w.purse_debt, 0) END AS plain
-    FROM purse.wallet w
+    FROM (SELECT * FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))) w
     FULL JOIN (
       SELECT b.user_id, b.asset, sum(b.owed) AS owed,
              max(b.version) FILTER (WHERE b.owner = 'claw_back' AND b.owner_id = 0) AS last_claw_back
-      FROM purse.debt b GROUP BY b.user_id, b.asset
+      FROM purse.debt b WHERE (who IS NULL OR (b.user_id, b.asset) = (who, what)) GROUP BY b.user_id, b.asset
     ) d ON d.user_id = w.user_id AND d.asset = w.asset),
   wrong AS MATERIALIZED (
     SELECT * FROM summed s
@@ -40,11 +40,11 @@ BEGIN
   LEFT JOIN (
     SELECT o.user_id, o.asset, sum(part.amount) AS total
     FROM purse.order_state o CROSS JOIN unnest(o.credit_amounts) AS part (amount)
-    WHERE o.state = 'held' GROUP BY o.user_id, o.asset
+    WHERE o.state = 'held' AND (who IS NULL OR (o.user_id, o.asset) = (who, what)) GROUP BY o.user_id, o.asset
   ) h ON h.user_id = w.user_id AND h.asset = w.asset
   JOIN purse.entry last ON last.user_id = w.user_id AND last.asset = w.asset AND last.version = w.version
   WHERE coalesce(w.purse_debt, w.purse_undrawn) IS NULL AND w.expiring > greatest(w.balance - coalesce(h.total, 0), 0)
-    AND (last.idem_key IS NOT NULL OR last.counterparty IS NOT NULL);
+    AND (last.idem_key IS NOT NULL OR last.counterparty IS NOT NULL) AND (who IS NULL OR (w.user_id, w.asset) = (who, what));
 END $$;
 COMMENT ON FUNCTION purse.check_debt IS 'Internal: each wallet''s debt against its debts, its balance and its free grants.';
 
@@ -52,9 +52,11 @@ CREATE OR REPLACE FUNCTION purse.total_of(amounts bigint[]) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN (SELECT coalesce(sum(n), 0) FROM unnest(amounts) AS n);
 COMMENT ON FUNCTION purse.total_of IS 'Internal: the sum of an array, and 0 for NULL.';
 
-CREATE OR REPLACE FUNCTION purse.check_debt_owners()
+CREATE OR REPLACE FUNCTION purse.check_debt_owners(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  orders constant bigint[] := purse.order_ids(who, what);
 BEGIN
   -- A refund takes from an order's debt first, so while there is any, the order still has all that it drew before.
   RETURN QUERY
@@ -64,8 +66,10 @@ BEGIN
            coalesce(o.amount - o.refunded - purse.total_of(o.credit_amounts), -e.delta - purse.total_of(e.credit_amounts), 0) AS most
     FROM purse.debt d
     LEFT JOIN purse.entry e ON e.user_id = d.user_id AND e.id = d.owner_id AND e.order_id = e.id
+                           AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
     LEFT JOIN purse.order_state o ON o.user_id = d.user_id AND o.id = d.owner_id AND o.state = 'paid'
-    WHERE d.owner = 'order') x
+                                 AND (who IS NULL OR o.id = ANY (orders))
+    WHERE d.owner = 'order' AND (who IS NULL OR (d.user_id, d.asset) = (who, what))) x
   WHERE x.size > x.most;
 
   -- What 0.2.0 clawed back has no debt.
@@ -74,7 +78,7 @@ BEGIN
          sum(d.owed + purse.total_of(d.credit_amounts))
   FROM purse.debt d
   LEFT JOIN purse.credit_record r ON r.user_id = d.user_id AND r.id = d.owner_id AND r.serial = d.owner_serial
-  WHERE d.owner = 'claw_back' AND d.owner_id <> 0
+  WHERE d.owner = 'claw_back' AND d.owner_id <> 0 AND (who IS NULL OR (d.user_id, d.asset) = (who, what))
   GROUP BY d.user_id, d.asset, d.owner_id, d.owner_serial
   HAVING sum(d.owed + purse.total_of(d.credit_amounts)) > coalesce(max(r.clawed), 0);
 
@@ -83,20 +87,22 @@ BEGIN
          d.owed + purse.total_of(d.credit_amounts)
   FROM purse.debt d
   LEFT JOIN purse.entry e ON e.user_id = d.user_id AND e.asset = d.asset AND e.version = d.version AND e.purse_claw_back
-  WHERE d.owner = 'claw_back' AND d.owner_id = 0 AND d.owed + purse.total_of(d.credit_amounts) > coalesce(e.receipt_amount, 0);
+  WHERE d.owner = 'claw_back' AND d.owner_id = 0 AND d.owed + purse.total_of(d.credit_amounts) > coalesce(e.receipt_amount, 0)
+    AND (who IS NULL OR (d.user_id, d.asset) = (who, what));
 
   -- What covered a debt can go back to its grant.
   RETURN QUERY
   SELECT d.user_id, d.asset, format('covered_by: credit %s', part.id), coalesce(max(r.amount), 0)::numeric, sum(part.amount)
   FROM purse.debt d CROSS JOIN unnest(d.credit_ids, d.purse_serials, d.credit_amounts) AS part (id, serial, amount)
   LEFT JOIN purse.credit_record r ON r.user_id = d.user_id AND r.id = part.id AND r.serial = part.serial
-  WHERE part.serial > 0
+  WHERE part.serial > 0 AND (who IS NULL OR (d.user_id, d.asset) = (who, what))
   GROUP BY d.user_id, d.asset, part.id, part.serial HAVING sum(part.amount) > coalesce(max(r.amount), 0);
 
   RETURN QUERY
   SELECT o.user_id, o.asset, format('undrawn_exceeds_hold: order %s', o.id), o.amount - purse.total_of(o.credit_amounts),
          o.purse_undrawn::numeric
   FROM purse.order_state o
-  WHERE o.purse_undrawn IS NOT NULL AND o.purse_undrawn NOT BETWEEN 1 AND o.amount - purse.total_of(o.credit_amounts);
+  WHERE o.purse_undrawn IS NOT NULL AND o.purse_undrawn NOT BETWEEN 1 AND o.amount - purse.total_of(o.credit_amounts)
+    AND (who IS NULL OR o.user_id = who AND o.id = ANY (orders));
 END $$;
 COMMENT ON FUNCTION purse.check_debt_owners IS 'Internal: each debt against its order or claw-back, and the grants that covered it.';

@@ -1,6 +1,6 @@
 -- The checks of purse.reconcile on each grant and revoked credit.
 
-CREATE OR REPLACE FUNCTION purse.check_grants()
+CREATE OR REPLACE FUNCTION purse.check_grants(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -12,13 +12,14 @@ BEGIN
     FROM (
       SELECT p.user_id, p.asset, p.credit_id AS id, p.serial, p.delta AS allocated,
              CASE p.kind WHEN 'expiry' THEN -p.delta ELSE 0 END AS lost, 0::bigint AS kept
-      FROM purse.entry_part p WHERE p.names_grants AND p.serial > 0
+      FROM purse.entry_part p WHERE p.names_grants AND p.serial > 0 AND (who IS NULL OR (p.user_id, p.asset) = (who, what))
       UNION ALL
-      SELECT c.user_id, c.asset, c.id, c.serial, 0, 0, c.remaining FROM purse.booked_credit c WHERE c.serial > 0
+      SELECT c.user_id, c.asset, c.id, c.serial, 0, 0, c.remaining FROM purse.booked_credit c
+      WHERE c.serial > 0 AND (who IS NULL OR (c.user_id, c.asset) = (who, what))
       UNION ALL
       SELECT o.user_id, o.asset, part.id, part.serial, 0, 0, part.amount
       FROM purse.order_state o CROSS JOIN unnest(o.credit_ids, o.purse_serials, o.credit_amounts) AS part (id, serial, amount)
-      WHERE o.state = 'held' AND part.serial > 0) g
+      WHERE o.state = 'held' AND part.serial > 0 AND (who IS NULL OR (o.user_id, o.asset) = (who, what))) g
     GROUP BY g.user_id, g.asset, g.id, g.serial),
   compared AS NOT MATERIALIZED (
     SELECT coalesce(r.user_id, s.user_id) AS user_id, coalesce(r.asset, s.asset) AS asset, coalesce(r.id, s.id) AS id,
@@ -28,7 +29,7 @@ BEGIN
            coalesce(s.kept, 0) + r.pending + r.expired AS accounted,
            r.serial > 0 AND (r.starts_at >= (SELECT j.since FROM purse.whole_journal j)
                              OR r.id = ANY ((SELECT j.older_ids FROM purse.whole_journal j)::bigint[])) AS whole
-    FROM purse.credit_record r
+    FROM (SELECT * FROM purse.credit_record r WHERE (who IS NULL OR (r.user_id, r.asset) = (who, what))) r
     FULL JOIN summed s ON s.user_id = r.user_id AND s.asset = r.asset AND s.id = r.id AND s.serial = r.serial),
   wrong AS MATERIALIZED (
     SELECT * FROM compared c
@@ -48,11 +49,11 @@ BEGIN
   RETURN QUERY
   SELECT r.user_id, r.asset, format('grant_date: credit %s', r.id), extract(epoch FROM r.expires_at), extract(epoch FROM c.expires_at)
   FROM purse.credit_record r JOIN purse.booked_credit c ON c.user_id = r.user_id AND c.id = r.id AND c.serial = r.serial
-  WHERE c.expires_at <> r.expires_at;
+  WHERE c.expires_at <> r.expires_at AND (who IS NULL OR (c.user_id, c.asset) = (who, what));
 END $$;
 COMMENT ON FUNCTION purse.check_grants IS 'Internal: what each grant has free, held and expired against its allocations.';
 
-CREATE OR REPLACE FUNCTION purse.check_revocations()
+CREATE OR REPLACE FUNCTION purse.check_revocations(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -66,12 +67,14 @@ BEGIN
              OR coalesce(r.id, j.id) = ANY ((SELECT k.older_ids FROM purse.whole_journal k)::bigint[]) AS whole
     FROM (
       SELECT g.user_id, g.asset, g.id, sum(g.revoked) AS revoked, min(g.starts_at) FILTER (WHERE g.purse_allowance IS NULL) AS starts_at
-      FROM purse.credit_record g GROUP BY g.user_id, g.asset, g.id) r
+      FROM purse.credit_record g WHERE (who IS NULL OR (g.user_id, g.asset) = (who, what)) GROUP BY g.user_id, g.asset, g.id) r
     FULL JOIN (
       SELECT e.user_id, e.asset, coalesce(e.purse_credit_id, e.source_id, e.id) AS id,
              sum(coalesce(e.purse_revoked, e.receipt_amount)) FILTER (WHERE e.purse_allowance IS NULL) AS taken,
              max(e.created_at) FILTER (WHERE e.purse_allowance IS NOT NULL) AS set_at
-      FROM purse.entry e WHERE e.kind = 'revocation' OR e.purse_revoked > 0 OR e.purse_allowance IS NOT NULL
+      FROM purse.entry e
+      WHERE (e.kind = 'revocation' OR e.purse_revoked > 0 OR e.purse_allowance IS NOT NULL)
+        AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
       GROUP BY 1, 2, 3
     ) j ON j.user_id = r.user_id AND j.asset = r.asset AND j.id = r.id)
   SELECT c.user_id, c.asset, format('revoked: credit %s', c.id), c.taken, c.revoked
@@ -82,6 +85,7 @@ BEGIN
     SELECT r.user_id, r.asset, r.id, r.amount, r.revoked, r.clawed, r.purse_waiting AS waiting,
            coalesce(r.purse_waiting_version, 0) AS waiting_version, w.version
     FROM purse.credit_record r JOIN purse.wallet w ON w.user_id = r.user_id AND w.asset = r.asset
+                                                  AND (who IS NULL OR (w.user_id, w.asset) = (who, what))
     WHERE r.revoked > r.amount OR r.clawed > r.revoked OR r.purse_waiting NOT BETWEEN 1 AND r.amount
        OR r.purse_waiting > 0 AND coalesce(r.purse_waiting_version, 0) NOT BETWEEN 1 AND w.version)
   SELECT x.user_id, x.asset, format('%s: credit %s', c.problem, x.id), c.expected::numeric, c.actual::numeric

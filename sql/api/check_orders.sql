@@ -1,8 +1,19 @@
 -- The checks of purse.reconcile on each order, transfer and payment.
 
-CREATE OR REPLACE FUNCTION purse.check_orders()
+CREATE OR REPLACE FUNCTION purse.order_ids(who text, what text) RETURNS bigint[]
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN ARRAY(SELECT e.order_id FROM purse.entry e
+               WHERE (e.user_id, e.asset) = (who, what) AND e.kind IS NOT NULL AND e.order_id IS NOT NULL AND e.counterparty IS NULL)
+      || ARRAY(SELECT o.id FROM purse.order_state o WHERE (o.user_id, o.asset) = (who, what) AND o.state = 'held');
+END $$;
+COMMENT ON FUNCTION purse.order_ids IS 'Internal: the ids of a wallet''s orders, as no index leads from a wallet to all of purse.order_state.';
+
+CREATE OR REPLACE FUNCTION purse.check_orders(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  orders constant bigint[] := purse.order_ids(who, what);
 BEGIN
   -- Only orders that were held or refunded have more than their one entry, and so anything to compare.
   -- A pruned order can leave later entries behind.
@@ -28,12 +39,14 @@ BEGIN
              count(*) FILTER (WHERE e.kind IN ('capture', 'void', 'hold_expiry')) AS closings
       FROM purse.entry e
       WHERE e.kind IN ('refund', 'payment_refund', 'hold', 'hold_renewal', 'capture', 'void', 'hold_expiry')
-        AND e.counterparty IS NULL
+        AND e.counterparty IS NULL AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
       GROUP BY e.user_id, e.asset, e.order_id) j
     LEFT JOIN purse.entry plain
       ON plain.user_id = j.user_id AND plain.id = j.order_id AND plain.kind IN ('order', 'payment')
+         AND (who IS NULL OR (plain.user_id, plain.asset) = (who, what))
     LEFT JOIN purse.pruned_total p ON p.user_id = j.user_id AND p.asset = j.asset
-    FULL JOIN purse.order_state o ON o.user_id = j.user_id AND o.asset = j.asset AND o.id = j.order_id
+    FULL JOIN (SELECT * FROM purse.order_state o WHERE who IS NULL OR o.user_id = who AND o.id = ANY (orders)) o
+      ON o.user_id = j.user_id AND o.asset = j.asset AND o.id = j.order_id
     WHERE p.entries IS NULL OR coalesce(o.id, plain.id, j.set_aside) IS NOT NULL),
   wrong AS MATERIALIZED (
     SELECT * FROM touched t
@@ -53,27 +66,29 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.check_orders IS 'Internal: each held or refunded order against its entries.';
 
-CREATE OR REPLACE FUNCTION purse.check_payees()
+CREATE OR REPLACE FUNCTION purse.check_payees(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  orders constant bigint[] := purse.order_ids(who, what);
 BEGIN
   RETURN QUERY
   SELECT r.user_id, r.asset, format('returned: order %s', r.order_id), sum(r.refunded), sum(r.recorded)
   FROM (
     SELECT e.user_id, e.asset, e.order_id, part.payee, part.amount AS refunded, 0::bigint AS recorded, false AS kept
     FROM purse.entry e CROSS JOIN unnest(e.purse_payees, e.purse_parts) AS part (payee, amount)
-    WHERE e.kind = 'payment_refund'
+    WHERE e.kind = 'payment_refund' AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
     UNION ALL
     SELECT o.user_id, o.asset, o.id, part.payee, 0, coalesce(part.amount, 0), true
     FROM purse.order_state o JOIN purse.entry e ON e.user_id = o.user_id AND e.id = o.id
     CROSS JOIN unnest(e.purse_payees, o.purse_returned) AS part (payee, amount)
-    WHERE e.kind = 'payment') r
+    WHERE e.kind = 'payment' AND (who IS NULL OR (e.user_id, e.asset) = (who, what) AND o.id = ANY (orders))) r
   GROUP BY r.user_id, r.asset, r.order_id, r.payee
   HAVING bool_or(r.kept) AND sum(r.refunded) <> sum(r.recorded);
 END $$;
 COMMENT ON FUNCTION purse.check_payees IS 'Internal: what each payee is recorded to have returned against the payment''s refunds.';
 
-CREATE OR REPLACE FUNCTION purse.check_transfers()
+CREATE OR REPLACE FUNCTION purse.check_transfers(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -89,6 +104,7 @@ BEGIN
            CASE e.kind WHEN 'transfer_out' THEN 0 ELSE e.delta END AS received
     FROM purse.entry e
     WHERE e.kind IN ('transfer_out', 'transfer_in')
+      AND (who IS NULL OR e.asset = what AND (e.user_id = who AND e.kind = 'transfer_out' OR e.counterparty = who AND e.kind = 'transfer_in'))
       AND (e.created_at >= (SELECT j.since FROM purse.whole_journal j)
            OR coalesce(e.source_id, e.id) = ANY ((SELECT j.older_ids FROM purse.whole_journal j)::bigint[]))) h
   GROUP BY h.transfer_id, h.sender, h.recipient, h.asset
@@ -96,7 +112,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.check_transfers IS 'Internal: what each transfer took against what it gave.';
 
-CREATE OR REPLACE FUNCTION purse.check_payments()
+CREATE OR REPLACE FUNCTION purse.check_payments(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -112,6 +128,7 @@ BEGIN
                       (SELECT coalesce(-sum(n), 0) FROM unnest(e.purse_parts) AS n) || e.purse_parts::numeric[],
                       ARRAY[e.delta]) AS side (user_id, part, delta)
     WHERE e.kind IN ('payment', 'payment_refund')
+      AND (who IS NULL OR e.asset = what AND (e.user_id = who AND e.counterparty IS NULL OR e.counterparty = who))
       AND (e.created_at >= (SELECT j.since FROM purse.whole_journal j)
            OR coalesce(e.source_id, e.id) = ANY ((SELECT j.older_ids FROM purse.whole_journal j)::bigint[]))) h
   GROUP BY h.kind, h.payer_entry, h.payer, h.user_id, h.asset

@@ -1,6 +1,6 @@
 -- The checks of purse.reconcile on each wallet's row.
 
-CREATE OR REPLACE FUNCTION purse.check_journal()
+CREATE OR REPLACE FUNCTION purse.check_journal(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -15,13 +15,14 @@ BEGIN
            coalesce(j.entries, 0) + coalesce(p.entries, 0) AS entries,
            greatest(j.last_version, p.last_version, 0) AS last_version,
            coalesce(j.weight, 0) + coalesce(p.weight, 0) AS weight, j.unknown_kinds
-    FROM purse.wallet w
+    FROM (SELECT * FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))) w
     LEFT JOIN purse.pruned_total p ON p.user_id = w.user_id AND p.asset = w.asset
     FULL JOIN (
       SELECT e.user_id, e.asset, sum(e.delta) AS total, count(*) AS entries, max(e.version) AS last_version,
              sum(e.balance) + sum(e.delta::numeric * e.version) AS weight,
              count(*) FILTER (WHERE e.kind <> ALL (known_kinds)) AS unknown_kinds
-      FROM purse.entry e WHERE e.kind IS NOT NULL GROUP BY e.user_id, e.asset
+      FROM purse.entry e WHERE e.kind IS NOT NULL AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
+      GROUP BY e.user_id, e.asset
     ) j ON j.user_id = w.user_id AND j.asset = w.asset),
   wrong AS MATERIALIZED (
     SELECT * FROM summed s
@@ -39,7 +40,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.check_journal IS 'Internal: each wallet''s balance and version against its entries.';
 
-CREATE OR REPLACE FUNCTION purse.check_holds()
+CREATE OR REPLACE FUNCTION purse.check_holds(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -48,10 +49,11 @@ BEGIN
     SELECT coalesce(w.user_id, h.user_id) AS user_id, coalesce(w.asset, h.asset) AS asset, w.held,
            coalesce(h.total, 0) AS total, h.first_expiry, w.next_hold_expiry,
            coalesce(w.purse_undrawn, 0) AS undrawn, coalesce(h.undrawn, 0) AS total_undrawn
-    FROM purse.wallet w
+    FROM (SELECT * FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))) w
     FULL JOIN (
       SELECT o.user_id, o.asset, sum(o.amount) AS total, min(o.expires_at) AS first_expiry, sum(o.purse_undrawn) AS undrawn
-      FROM purse.order_state o WHERE o.state = 'held' GROUP BY o.user_id, o.asset
+      FROM purse.order_state o WHERE o.state = 'held' AND (who IS NULL OR (o.user_id, o.asset) = (who, what))
+      GROUP BY o.user_id, o.asset
     ) h ON h.user_id = w.user_id AND h.asset = w.asset
     WHERE w.held IS DISTINCT FROM coalesce(h.total, 0) OR h.first_expiry < coalesce(w.next_hold_expiry, 'infinity')
        OR coalesce(w.purse_undrawn, 0) <> coalesce(h.undrawn, 0))
@@ -65,7 +67,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.check_holds IS 'Internal: what each wallet has on hold against its open holds.';
 
-CREATE OR REPLACE FUNCTION purse.check_credits()
+CREATE OR REPLACE FUNCTION purse.check_credits(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -74,10 +76,10 @@ BEGIN
     SELECT coalesce(w.user_id, c.user_id) AS user_id, coalesce(w.asset, c.asset) AS asset, w.expiring,
            coalesce(w.credit_remaining, 0) + coalesce(c.total, 0) AS total, c.first_expiry,
            least(w.credit_expires_at, w.purse_next_expiry) AS next_expiry
-    FROM purse.wallet w
+    FROM (SELECT * FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))) w
     FULL JOIN (
       SELECT l.user_id, l.asset, sum(l.remaining) AS total, min(l.expires_at) AS first_expiry
-      FROM purse.later_credit l GROUP BY l.user_id, l.asset
+      FROM purse.later_credit l WHERE (who IS NULL OR (l.user_id, l.asset) = (who, what)) GROUP BY l.user_id, l.asset
     ) c ON c.user_id = w.user_id AND c.asset = w.asset
     WHERE w.expiring IS DISTINCT FROM coalesce(w.credit_remaining, 0) + coalesce(c.total, 0)
        OR c.first_expiry < least(w.credit_expires_at, w.purse_next_expiry, 'infinity'))
@@ -90,14 +92,15 @@ BEGIN
   RETURN QUERY
   SELECT w.user_id, w.asset, 'spending_order', 0::numeric, count(*)::numeric
   FROM purse.wallet w JOIN purse.later_credit l ON l.user_id = w.user_id AND l.asset = w.asset
-  WHERE w.credit_id IS NULL
-     OR (l.purse_priority, l.expires_at, l.purse_serial, l.id)
-        <= (coalesce(w.purse_credit_priority, 50), w.credit_expires_at, coalesce(w.purse_credit_serial, 0), w.credit_id)
+  WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))
+    AND (w.credit_id IS NULL
+         OR (l.purse_priority, l.expires_at, l.purse_serial, l.id)
+            <= (coalesce(w.purse_credit_priority, 50), w.credit_expires_at, coalesce(w.purse_credit_serial, 0), w.credit_id))
   GROUP BY w.user_id, w.asset;
 END $$;
 COMMENT ON FUNCTION purse.check_credits IS 'Internal: each wallet''s summary of its free grants against the grants.';
 
-CREATE OR REPLACE FUNCTION purse.check_pending()
+CREATE OR REPLACE FUNCTION purse.check_pending(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -105,10 +108,11 @@ BEGIN
   WITH wrong AS MATERIALIZED (
     SELECT coalesce(w.user_id, p.user_id) AS user_id, coalesce(w.asset, p.asset) AS asset,
            coalesce(w.purse_pending, 0) AS pending, coalesce(p.total, 0) AS total, p.first_start, w.purse_next_start
-    FROM purse.wallet w
+    FROM (SELECT * FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))) w
     FULL JOIN (
       SELECT r.user_id, r.asset, sum(r.pending) AS total, min(r.starts_at) AS first_start
-      FROM purse.credit_record r WHERE r.pending > 0 GROUP BY r.user_id, r.asset
+      FROM purse.credit_record r WHERE r.pending > 0 AND (who IS NULL OR (r.user_id, r.asset) = (who, what))
+      GROUP BY r.user_id, r.asset
     ) p ON p.user_id = w.user_id AND p.asset = w.asset
     WHERE coalesce(w.purse_pending, 0) <> coalesce(p.total, 0)
        OR p.first_start < coalesce(w.purse_next_start, 'infinity'))

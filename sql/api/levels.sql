@@ -9,7 +9,7 @@ DECLARE
     wallets, orders, journal, credits, requests, grants, allocations, overdrafts, allowances, limits, payments,
     get_wallet, balance_at,
     is_hot}'::text[];
-  reports constant text[] := '{reconcile, settlement}'::text[];
+  reports constant text[] := '{reconcile, reconcile_wallet, settlement}'::text[];
   app constant text[] := '{
     place_order, place_orders, credit_wallet, refund_order, hold_order, capture_order, void_order, transfer_funds,
     grant_credit, revoke_credit, finish_order, pay_order, refund_payment,
@@ -20,7 +20,8 @@ DECLARE
     contention, stats, fast_paths, leases, consumers, doctor,
     local_contention, local_stats, local_fast_paths, cluster_statistics}'::text[];
   admin constant text[] := '{
-    admin_log, freeze_wallet, unfreeze_wallet, adjust_wallet, allow_overdraft, redact, maintain, prune, reset_stats,
+    admin_log, freeze_wallet, unfreeze_wallet, adjust_wallet, allow_overdraft, redact, repair_wallet,
+    maintain, prune, reset_stats,
     grant_access, revoke_access, distribute, cutover_script, start_sandbox, advance_clock, reset_books,
     due_wallets, book_expiries, lapsed_leases, forget_lease, check_cut, begin_prune, prune_steps, prune_step}'::text[];
 BEGIN

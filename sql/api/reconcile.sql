@@ -4,36 +4,84 @@
 -- None sorts purse.entry. Each first picks out the rows that are wrong, joining on user_id so that this can run shard
 -- by shard, and only then spells out what is wrong with them. With statistics from when the books were small, the
 -- planner would compare each row of one table with all of another.
+--
+-- Each takes a wallet as `who` and `what`, or NULLs for all wallets. It is planned anew for these values, so that
+-- "who IS NULL OR ..." is either dropped or leads to an index.
 
-CREATE OR REPLACE FUNCTION purse.reconcile()
+CREATE OR REPLACE FUNCTION purse.check_sums(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
-LANGUAGE plpgsql STABLE SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off SET enable_nestloop = off AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   suspects text[];
 BEGIN
-  RETURN QUERY SELECT * FROM purse.check_journal();
-  RETURN QUERY SELECT * FROM purse.check_holds();
-  RETURN QUERY SELECT * FROM purse.check_credits();
-  RETURN QUERY SELECT * FROM purse.check_pending();
-  RETURN QUERY SELECT * FROM purse.check_debt();
-  RETURN QUERY SELECT * FROM purse.check_debt_owners();
-  RETURN QUERY SELECT * FROM purse.check_allowances();
-  RETURN QUERY SELECT * FROM purse.check_limits();
-  RETURN QUERY SELECT * FROM purse.check_grants();
-  RETURN QUERY SELECT * FROM purse.check_revocations();
-  RETURN QUERY SELECT * FROM purse.check_orders();
-  RETURN QUERY SELECT * FROM purse.check_payees();
+  RETURN QUERY SELECT * FROM purse.check_journal(who, what);
+  RETURN QUERY SELECT * FROM purse.check_holds(who, what);
+  RETURN QUERY SELECT * FROM purse.check_credits(who, what);
+  RETURN QUERY SELECT * FROM purse.check_pending(who, what);
+  RETURN QUERY SELECT * FROM purse.check_debt(who, what);
+  RETURN QUERY SELECT * FROM purse.check_debt_owners(who, what);
+  RETURN QUERY SELECT * FROM purse.check_allowances(who, what);
+  RETURN QUERY SELECT * FROM purse.check_limits(who, what);
+  RETURN QUERY SELECT * FROM purse.check_grants(who, what);
+  RETURN QUERY SELECT * FROM purse.check_revocations(who, what);
+  RETURN QUERY SELECT * FROM purse.check_orders(who, what);
+  RETURN QUERY SELECT * FROM purse.check_payees(who, what);
 
   -- Shards have no snapshot in common, so there a transfer or payment can be caught between its commits. Report
   -- only those that are still lopsided at a second look.
-  suspects := ARRAY(SELECT t.problem FROM purse.check_transfers() t
-                    UNION ALL SELECT p.problem FROM purse.check_payments() p);
+  suspects := ARRAY(SELECT t.problem FROM purse.check_transfers(who, what) t
+                    UNION ALL SELECT p.problem FROM purse.check_payments(who, what) p);
   IF cardinality(suspects) > 0 THEN
     PERFORM pg_sleep(0.25);
-    RETURN QUERY SELECT * FROM purse.check_transfers() t WHERE t.problem IN (SELECT unnest(suspects));
-    RETURN QUERY SELECT * FROM purse.check_payments() p WHERE p.problem IN (SELECT unnest(suspects));
+    RETURN QUERY SELECT * FROM purse.check_transfers(who, what) t WHERE t.problem IN (SELECT unnest(suspects));
+    RETURN QUERY SELECT * FROM purse.check_payments(who, what) p WHERE p.problem IN (SELECT unnest(suspects));
   END IF;
+END $$;
+COMMENT ON FUNCTION purse.check_sums IS 'Internal: the figures that do not add up.';
+
+-- A figure that does not add up is in a row that is wrong too, which need not be said again.
+CREATE OR REPLACE FUNCTION purse.check_books(who text, what text)
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+SET work_mem = '64MB' SET jit = off SET enable_nestloop = off SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+  RETURN QUERY
+  WITH sums AS MATERIALIZED (SELECT * FROM purse.check_sums(who, what))
+  SELECT * FROM sums
+  UNION ALL
+  SELECT * FROM purse.check_rows(who, what) r WHERE NOT EXISTS (SELECT FROM sums s WHERE s.user_id = r.user_id AND s.asset = r.asset);
+END $$;
+COMMENT ON FUNCTION purse.check_books IS 'Internal: the rows of purse.reconcile, for one wallet or all.';
+
+CREATE OR REPLACE FUNCTION purse.reconcile()
+RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM purse.check_books(NULL, NULL);
 END $$;
 COMMENT ON FUNCTION purse.reconcile IS
   'One row per broken invariant; none if the books are sound. It reads every entry and blocks no verb.';
+
+COMMENT ON TYPE purse.problem IS 'A row of purse.reconcile.';
+COMMENT ON COLUMN purse.problem.user_id IS 'The wallet''s owner.';
+COMMENT ON COLUMN purse.problem.asset IS 'The wallet''s asset.';
+COMMENT ON COLUMN purse.problem.problem IS 'What is wrong, and with which order, credit or entry.';
+COMMENT ON COLUMN purse.problem.expected IS 'What the figure should be.';
+COMMENT ON COLUMN purse.problem.actual IS 'What it is.';
+
+-- For a merge join, the planner would read a whole primary key in the order of its ids.
+CREATE OR REPLACE FUNCTION purse.reconcile_wallet(user_id anycompatible, asset text DEFAULT 'points')
+RETURNS SETOF purse.problem
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET enable_mergejoin = off SET jit = off AS $$
+DECLARE
+  who constant text := purse.user_text(user_id);
+  what constant text := purse.checked_name(coalesce(asset, 'points'), 'asset');
+  suspects constant text[] := ARRAY(SELECT p.problem FROM purse.check_books(who, what) p);
+BEGIN
+  -- On Citus an order can be placed between purse.order_ids and a check, so a row must be there at a second look.
+  IF cardinality(suspects) > 0 THEN
+    RETURN QUERY SELECT * FROM purse.check_books(who, what) p WHERE p.problem = ANY (suspects);
+  END IF;
+END $$;
+COMMENT ON FUNCTION purse.reconcile_wallet IS 'The rows of purse.reconcile for one wallet. It reads only that wallet''s history.';

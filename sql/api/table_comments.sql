@@ -96,11 +96,12 @@ COMMENT ON COLUMN purse.entry.purse_parts IS 'The amounts of a payment or its re
 COMMENT ON COLUMN purse.entry.purse_revoked IS
   'What an adjustment took from its credit_id, or a waiting revocation from its source_id.';
 COMMENT ON COLUMN purse.entry.purse_growth IS 'By how much a renewal changed its hold, with a sign.';
-COMMENT ON COLUMN purse.entry.purse_expires_at IS 'The date that a redating or a renewal set.';
+COMMENT ON COLUMN purse.entry.purse_expires_at IS 'The date that a redating, a hold or a renewal set.';
 COMMENT ON COLUMN purse.entry.purse_allowance IS 'The name that was passed to set_allowance.';
 COMMENT ON COLUMN purse.entry.purse_every IS 'As passed to set_allowance, or its default.';
 COMMENT ON COLUMN purse.entry.purse_time_zone IS 'As passed to set_allowance, or its default.';
 COMMENT ON COLUMN purse.entry.purse_rollover IS 'As passed to set_allowance, or its default.';
+COMMENT ON COLUMN purse.entry.purse_rows IS 'On a call''s last entry in a wallet: the grants, debts, allowances and renewed holds as it left them.';
 
 COMMENT ON TABLE purse.order_state IS
   'Internal: holds and refunded orders, as booked. An order without a row here is paid and unrefunded.';

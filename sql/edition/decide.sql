@@ -64,6 +64,13 @@ BEGIN
     END IF;
   END LOOP;
   accounts := purse.dispatch(accounts, r, named, o, starts_at, expires_at, ttl);
+  FOR i IN 1 .. cardinality(accounts) LOOP
+    other := accounts[i];
+    IF cardinality(other.grants) > 0 OR cardinality(other.debts) > 0 OR other.allowances IS NOT NULL
+       OR other.undrawn > 0 OR r.verb = 'renew_hold' THEN
+      accounts[i] := purse.stating_rows(other);
+    END IF;
+  END LOOP;
   IF a.limit_count IS NOT NULL THEN
     accounts[1].limits := purse.limits_after_entry(
       accounts[1], CASE WHEN o.id IS NULL THEN r.details ELSE named.details END, a.held,

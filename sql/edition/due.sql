@@ -87,7 +87,7 @@ DECLARE
   has_changed constant boolean := cardinality(a.entries) > 0 OR cardinality(a.allowances) > 0;  -- else only a bound has passed
 BEGIN
   IF has_changed THEN
-    a := purse.save(a);
+    a := purse.save(purse.stating_rows(a));
   END IF;
   IF a.lapsed IS NOT NULL THEN
     WITH ended AS (

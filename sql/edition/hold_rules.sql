@@ -29,6 +29,7 @@ DECLARE
 BEGIN
   o.purse_version := a.version + 1;
   o.expires_at := a.now + ttl;
+  r.purse_expires_at := o.expires_at;
   r.order_id := r.id;
   a.taken_ref := r.order_ref;
   RETURN purse.post_growth(a, r, o, 'hold', r.asked);

@@ -10,13 +10,13 @@ BEGIN
     id, created_at, user_id, asset, kind, version, delta, balance, order_id, source_id, counterparty, details,
     credit_ids, credit_expiries, credit_amounts, purse_serials, purse_repaid_ids, purse_repaid_serials, purse_repaid_amounts,
     verb, idem_key, asked, body_hash, order_ref, purse_claw_back, purse_credit_id, purse_priority, purse_category,
-    purse_revoked, purse_growth, purse_expires_at, purse_allowance, purse_every, purse_time_zone, purse_rollover,
+    purse_revoked, purse_growth, purse_expires_at, purse_allowance, purse_every, purse_time_zone, purse_rollover, purse_rows,
     purse_payees, purse_parts, status, receipt_amount, receipt_balance, receipt_available, receipt_version, purse_since_0_2)
   SELECT
     id, created_at, user_id, asset, kind, version, delta, balance, order_id, source_id, counterparty, details,
     credit_ids, credit_expiries, credit_amounts, purse_serials, purse_repaid_ids, purse_repaid_serials, purse_repaid_amounts,
     verb, idem_key, asked, body_hash, order_ref, purse_claw_back, purse_credit_id, purse_priority, purse_category,
-    purse_revoked, purse_growth, purse_expires_at, purse_allowance, purse_every, purse_time_zone, purse_rollover,
+    purse_revoked, purse_growth, purse_expires_at, purse_allowance, purse_every, purse_time_zone, purse_rollover, purse_rows,
     purse_payees, purse_parts, status, receipt_amount, receipt_balance, receipt_available, receipt_version,
     nullif(idem_key IS NOT NULL, false)
   FROM unnest(entries) ON CONFLICT ON CONSTRAINT entry_key DO NOTHING;

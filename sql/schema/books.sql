@@ -89,6 +89,7 @@ CREATE TABLE purse.entry (
   purse_every interval,
   purse_time_zone text COLLATE "C",
   purse_rollover bigint,
+  purse_rows jsonb,
   PRIMARY KEY (id, user_id),
   CONSTRAINT entry_version UNIQUE (user_id, asset, version),
   CONSTRAINT entry_key UNIQUE (idem_key)

@@ -41,6 +41,22 @@ tap_is "and debt of each owner, revocations that waited, periods, counted limits
   "$(unreached @ '"owner": "order"' '"owner": "claw_back"' '"owner": "none"' '"kind": "revocation".*"idem_key": null' \
     '^purse.allowance .*"period": [1-9][0-9]' '^purse.spending_limit .*"spent": [1-9]' ' -> 22003')" ""
 
+# rebuilt DATABASE: the rows that differ once three wallets have lost all but their entries and limits, and are repaired.
+rebuilt() {
+  local table all='' losses='' theirs="user_id IN ('ann', 'bob', 'cy')"
+  for table in wallet later_credit credit_record order_state order_ref debt allowance; do
+    all+="${all:+ UNION ALL }SELECT to_jsonb(r) - '{last_position, next_hold_expiry, purse_next_start, purse_last_claw_back,
+                                                    purse_heat}'::text[] FROM purse.$table r WHERE $theirs"
+    losses+="DELETE FROM purse.$table WHERE $theirs;"
+  done
+  cluster_psql main -d "$1" -c "CREATE TEMP VIEW stored AS $all; CREATE TEMP TABLE was AS TABLE stored; $losses" \
+    -c "SELECT count(*) > 0 FROM (SELECT DISTINCT user_id, asset FROM purse.journal WHERE $theirs) w,
+                                 purse.repair_wallet(user_id, 'a test', asset)" \
+    -c "(TABLE was EXCEPT TABLE stored) UNION ALL (TABLE stored EXCEPT TABLE was) LIMIT 6" 2>&1 || true
+}
+tap_is "the extension's entries say enough to rebuild its wallets" "$(rebuilt postgres)" t
+tap_is "and so do the SQL edition's" "$(rebuilt edition)" t
+
 cluster_psql main -d altered -c "CREATE OR REPLACE FUNCTION purse.available(a purse.account) RETURNS bigint
                                  RETURN a.balance + a.overdraft"
 play altered 100

@@ -125,6 +125,7 @@ BEGIN
   END;
 END $$;
 
+-- The editions may state a row on different entries, and purse.reconcile compares it with the row that is stored.
 -- Rows are sorted by all but their ids and times, and then by those, which rise alike within a wallet.
 CREATE FUNCTION pg_temp.say_rows(VARIADIC relations text[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -134,7 +135,7 @@ BEGIN
     EXECUTE format($q$
       INSERT INTO said (line)
       SELECT %L || ' ' || line
-      FROM (SELECT regexp_replace((to_jsonb(r) - '{hot, purse_heat, last_position}'::text[])::text, '(T\d\d):[\d:.+]+', '\1', 'g') FROM %s r) r (line)
+      FROM (SELECT regexp_replace((to_jsonb(r) - '{hot, purse_heat, last_position, purse_rows}'::text[])::text, '(T\d\d):[\d:.+]+', '\1', 'g') FROM %s r) r (line)
       ORDER BY regexp_replace(line, '7\d{9}', '', 'g') COLLATE "C", line COLLATE "C"$q$, relation, relation);
   END LOOP;
 END $$;

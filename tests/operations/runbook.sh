@@ -44,6 +44,21 @@ DELETE FROM purse.entry WHERE idem_key = 'lost';
 SQL
 tap_is "a wallet's lost last entry shows as a version above the expected one" \
   "$(cluster_sql main "SELECT problem, expected, actual FROM purse.reconcile() ORDER BY 1")" $'balance|100|70\nversion|1|2'
+tap_like "and a repair refuses to give its points back" \
+  "$(cluster_sql main "SELECT purse.repair_wallet(2, 'why')" 2>&1 || true)" 'entries are missing'
 cluster_sql main "INSERT INTO purse.entry TABLE backup"
 tap_is "copying it back mends the books" "$(cluster_sql main "SELECT * FROM purse.reconcile()")" ""
+
+cluster_sql main "UPDATE purse.wallet SET balance = 900 WHERE user_id = '42'"
+tap_is "a damaged wallet is frozen and shown" "$(documented reconcile_wallet)" $'t\nbalance|100|900'
+tap_is "and then repaired and unfrozen" "$(documented repair_wallet)" $'balance\nf'
+tap_is "to what its journal says" "$(cluster_sql main "SELECT available FROM get_wallet(42)")" 100
+
+cluster_sql main "UPDATE purse.wallet SET held = 1 WHERE user_id = '3'"
+quietly cluster_sql main "BEGIN; SELECT place_order(3, 10, 'in flight', 'h'); PREPARE TRANSACTION 'in flight'"
+session_start repairer main "SELECT problem FROM purse.repair_wallet(3, 'why')"
+session_waits_on repairer main Lock
+cluster_sql main "COMMIT PREPARED 'in flight'"
+tap_is "a repair waits for an order in flight" "$(session_result repairer)" held
+tap_is "and counts it" "$(cluster_sql main "SELECT available FROM get_wallet(3)")" 90
 tap_done

@@ -20,7 +20,8 @@ ALTER TABLE purse.entry
   ADD COLUMN purse_allowance text COLLATE "C",
   ADD COLUMN purse_every interval,
   ADD COLUMN purse_time_zone text COLLATE "C",
-  ADD COLUMN purse_rollover bigint;
+  ADD COLUMN purse_rollover bigint,
+  ADD COLUMN purse_rows jsonb;
 
 ALTER TABLE purse.order_state
   ADD COLUMN purse_version bigint,

@@ -14,7 +14,7 @@ DELETE FROM purse.credit_record;
 UPDATE purse.wallet SET purse_credit_serial = NULL, purse_grants = NULL;
 UPDATE purse.later_credit SET purse_serial = 0;
 UPDATE purse.order_state SET purse_serials = NULL;
-UPDATE purse.entry SET purse_serials = NULL, purse_since_0_2 = NULL;
+UPDATE purse.entry SET purse_serials = NULL, purse_since_0_2 = NULL, purse_rows = NULL;
 UPDATE purse.entry SET credit_ids = NULL, credit_expiries = NULL, credit_amounts = NULL WHERE kind IN ('credit', 'refund');
 SELECT is_empty('SELECT * FROM purse.reconcile()', 'such rows reconcile');
 SELECT is(expiring('old'), '2101:25 2102:40', 'and are in purse.credits');

@@ -129,9 +129,7 @@ CALL given($$DELETE FROM purse.credit_record WHERE user_id = 'lost'$$);
 CALL given($$SELECT purse.advance_clock('100 days')$$);
 CALL purse.prune(in_days(-90));
 SELECT is(rows_of('SELECT expected, actual FROM purse.reconcile()'), '{"(2,0)"}', 'a lost record stays reported too');
-CALL given(format($$
-  INSERT INTO purse.credit_record (id, serial, amount, priority, starts_at, pending, revoked, clawed, expired, by_transfer, user_id, asset)
-  VALUES (%s, 0, 9, 50, %L, 0, 2, 0, 0, false, 'lost', 'points')$$, id_of('lost'), in_days(-100)));
+CALL given($$SELECT purse.repair_wallet('lost', 'a test')$$);
 
 BEGIN;
 \ir ../lib/finish.sql

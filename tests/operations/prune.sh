@@ -67,7 +67,7 @@ tap_like "admin may, whatever its isolation level, and is warned of a wallet tha
 calls_that_wait_keep_what_they_name "in a real database" main "
   DELETE FROM purse.sandbox;
   ALTER TABLE purse.entry DISABLE TRIGGER append_only;
-  UPDATE purse.entry SET created_at = created_at - interval '100 days';
+  UPDATE purse.entry SET created_at = created_at - interval '100 days', purse_rows = NULL;
   UPDATE purse.credit_record SET starts_at = starts_at - interval '100 days';
   ALTER TABLE purse.entry ENABLE ALWAYS TRIGGER append_only"
 tap_done

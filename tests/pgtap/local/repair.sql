@@ -33,13 +33,14 @@ CALL given($$
 SET LOCAL citus.enable_ddl_propagation = off;
 
 CREATE FUNCTION test.views(who text) RETURNS text[] LANGUAGE plpgsql AS $$
-BEGIN
-  RETURN ARRAY(SELECT (balance, held, available, version, frozen)::text FROM purse.wallets WHERE user_id = who)
+DECLARE
+  lines constant text[] := ARRAY(SELECT (balance, held, available, version, frozen)::text FROM purse.wallets WHERE user_id = who)
       || ARRAY(SELECT (id, category, priority, amount, remaining, state, starts_at, expires_at)::text FROM purse.grants
                WHERE user_id = who ORDER BY 1)
       || ARRAY(SELECT (id, remaining, expires_at)::text FROM purse.credits WHERE user_id = who ORDER BY 1)
-      || ARRAY(SELECT (id, amount, refunded, state, expires_at)::text FROM purse.orders WHERE user_id = who ORDER BY 1)
-      || rows_of(format('SELECT * FROM purse.allowances WHERE user_id = %L', who))
+      || ARRAY(SELECT (id, amount, refunded, state, expires_at)::text FROM purse.orders WHERE user_id = who ORDER BY 1);
+BEGIN
+  RETURN lines || rows_of(format('SELECT * FROM purse.allowances WHERE user_id = %L', who))
       || rows_of(format('SELECT * FROM purse.limits WHERE user_id = %L', who))
       || rows_of(format('SELECT * FROM purse.overdrafts WHERE user_id = %L', who));
 END $$;

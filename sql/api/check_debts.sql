@@ -46,7 +46,7 @@ BEGIN
   WHERE coalesce(w.purse_debt, w.purse_undrawn) IS NULL AND w.expiring > greatest(w.balance - coalesce(h.total, 0), 0)
     AND (last.idem_key IS NOT NULL OR last.counterparty IS NOT NULL) AND (who IS NULL OR (w.user_id, w.asset) = (who, what));
 END $$;
-COMMENT ON FUNCTION purse.check_debt IS 'Internal: each wallet''s debt against its debts, its balance and its free grants.';
+COMMENT ON FUNCTION purse.check_debt(text, text) IS 'Internal: each wallet''s debt against its debts, its balance and its free grants.';
 
 CREATE OR REPLACE FUNCTION purse.total_of(amounts bigint[]) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN (SELECT coalesce(sum(n), 0) FROM unnest(amounts) AS n);
@@ -105,4 +105,4 @@ BEGIN
   WHERE o.purse_undrawn IS NOT NULL AND o.purse_undrawn NOT BETWEEN 1 AND o.amount - purse.total_of(o.credit_amounts)
     AND (who IS NULL OR o.user_id = who AND o.id = ANY (orders));
 END $$;
-COMMENT ON FUNCTION purse.check_debt_owners IS 'Internal: each debt against its order or claw-back, and the grants that covered it.';
+COMMENT ON FUNCTION purse.check_debt_owners(text, text) IS 'Internal: each debt against its order or claw-back, and the grants that covered it.';

@@ -51,7 +51,7 @@ BEGIN
   FROM purse.credit_record r JOIN purse.booked_credit c ON c.user_id = r.user_id AND c.id = r.id AND c.serial = r.serial
   WHERE c.expires_at <> r.expires_at AND (who IS NULL OR (c.user_id, c.asset) = (who, what));
 END $$;
-COMMENT ON FUNCTION purse.check_grants IS 'Internal: what each grant has free, held and expired against its allocations.';
+COMMENT ON FUNCTION purse.check_grants(text, text) IS 'Internal: what each grant has free, held and expired against its allocations.';
 
 CREATE OR REPLACE FUNCTION purse.check_revocations(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -97,4 +97,4 @@ BEGIN
   ) AS c (problem, expected, actual, found)
   WHERE c.found;
 END $$;
-COMMENT ON FUNCTION purse.check_revocations IS 'Internal: what each credit has had revoked against its entries.';
+COMMENT ON FUNCTION purse.check_revocations(text, text) IS 'Internal: what each credit has had revoked against its entries.';

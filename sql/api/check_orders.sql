@@ -64,7 +64,7 @@ BEGIN
   ) AS c (problem, expected, actual)
   WHERE c.expected <> c.actual;
 END $$;
-COMMENT ON FUNCTION purse.check_orders IS 'Internal: each held or refunded order against its entries.';
+COMMENT ON FUNCTION purse.check_orders(text, text) IS 'Internal: each held or refunded order against its entries.';
 
 CREATE OR REPLACE FUNCTION purse.check_payees(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -86,7 +86,7 @@ BEGIN
   GROUP BY r.user_id, r.asset, r.order_id, r.payee
   HAVING bool_or(r.kept) AND sum(r.refunded) <> sum(r.recorded);
 END $$;
-COMMENT ON FUNCTION purse.check_payees IS 'Internal: what each payee is recorded to have returned against the payment''s refunds.';
+COMMENT ON FUNCTION purse.check_payees(text, text) IS 'Internal: what each payee is recorded to have returned against the payment''s refunds.';
 
 CREATE OR REPLACE FUNCTION purse.check_transfers(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -110,7 +110,7 @@ BEGIN
   GROUP BY h.transfer_id, h.sender, h.recipient, h.asset
   HAVING sum(h.sent) <> sum(h.received);
 END $$;
-COMMENT ON FUNCTION purse.check_transfers IS 'Internal: what each transfer took against what it gave.';
+COMMENT ON FUNCTION purse.check_transfers(text, text) IS 'Internal: what each transfer took against what it gave.';
 
 CREATE OR REPLACE FUNCTION purse.check_payments(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -134,4 +134,4 @@ BEGIN
   GROUP BY h.kind, h.payer_entry, h.payer, h.user_id, h.asset
   HAVING sum(h.expected) <> sum(h.actual);
 END $$;
-COMMENT ON FUNCTION purse.check_payments IS 'Internal: the parts of each payment and of each refund of one against what the wallets moved.';
+COMMENT ON FUNCTION purse.check_payments(text, text) IS 'Internal: the parts of each payment and of each refund of one against what the wallets moved.';

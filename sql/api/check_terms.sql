@@ -28,7 +28,7 @@ BEGIN
          coalesce(c.renews_as, 1)::numeric, CASE WHEN c.renews_as IS NULL THEN 0 ELSE c.period END::numeric
   FROM compared c WHERE c.renews_as IS DISTINCT FROM c.period;
 END $$;
-COMMENT ON FUNCTION purse.check_allowances IS 'Internal: each allowance against the call that set it, the calendar and its wallet.';
+COMMENT ON FUNCTION purse.check_allowances(text, text) IS 'Internal: each allowance against the call that set it, the calendar and its wallet.';
 
 CREATE OR REPLACE FUNCTION purse.check_limits(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -70,4 +70,4 @@ BEGIN
   ) AS c (problem, expected, actual, found)
   WHERE c.found;
 END $$;
-COMMENT ON FUNCTION purse.check_limits IS 'Internal: each limit''s counters against the journal and the open holds.';
+COMMENT ON FUNCTION purse.check_limits(text, text) IS 'Internal: each limit''s counters against the journal and the open holds.';

@@ -38,7 +38,7 @@ BEGIN
   ) AS c (problem, expected, actual)
   WHERE c.expected IS DISTINCT FROM c.actual;
 END $$;
-COMMENT ON FUNCTION purse.check_journal IS 'Internal: each wallet''s balance and version against its entries.';
+COMMENT ON FUNCTION purse.check_journal(text, text) IS 'Internal: each wallet''s balance and version against its entries.';
 
 CREATE OR REPLACE FUNCTION purse.check_holds(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -65,7 +65,7 @@ BEGIN
          extract(epoch FROM x.next_hold_expiry)
   FROM wrong x WHERE x.first_expiry < coalesce(x.next_hold_expiry, 'infinity');
 END $$;
-COMMENT ON FUNCTION purse.check_holds IS 'Internal: what each wallet has on hold against its open holds.';
+COMMENT ON FUNCTION purse.check_holds(text, text) IS 'Internal: what each wallet has on hold against its open holds.';
 
 CREATE OR REPLACE FUNCTION purse.check_credits(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -98,7 +98,7 @@ BEGIN
             <= (coalesce(w.purse_credit_priority, 50), w.credit_expires_at, coalesce(w.purse_credit_serial, 0), w.credit_id))
   GROUP BY w.user_id, w.asset;
 END $$;
-COMMENT ON FUNCTION purse.check_credits IS 'Internal: each wallet''s summary of its free grants against the grants.';
+COMMENT ON FUNCTION purse.check_credits(text, text) IS 'Internal: each wallet''s summary of its free grants against the grants.';
 
 CREATE OR REPLACE FUNCTION purse.check_pending(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
@@ -121,4 +121,4 @@ BEGIN
   SELECT x.user_id, x.asset, 'next_start', extract(epoch FROM x.first_start), extract(epoch FROM x.purse_next_start)
   FROM wrong x WHERE x.first_start < coalesce(x.purse_next_start, 'infinity');
 END $$;
-COMMENT ON FUNCTION purse.check_pending IS 'Internal: each wallet''s pending points against its grants.';
+COMMENT ON FUNCTION purse.check_pending(text, text) IS 'Internal: each wallet''s pending points against its grants.';

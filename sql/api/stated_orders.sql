@@ -91,7 +91,8 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION purse.misstated_orders IS 'Internal: the rows of purse.order_state that differ from the journal.';
 
--- An order has its ref until it is released or wholly refunded, and keeps it when it is pruned.
+-- An order has its ref until it is released or wholly refunded, and keeps it when it is pruned. IS TRUE keeps the planner
+-- from entry_order_ref, which has every wallet's.
 CREATE OR REPLACE FUNCTION purse.misstated_refs(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, should_be jsonb)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -106,7 +107,7 @@ BEGIN
     FROM (SELECT e.user_id, e.asset, e.order_ref, e.id AS placed, NULL::bigint AS stored,
                  CASE WHEN o.id IS NULL OR o.state IN ('held', 'paid') AND o.refunded < greatest(o.amount, 1) THEN e.id END AS holder
           FROM purse.entry e LEFT JOIN purse.order_state o ON o.user_id = e.user_id AND o.id = e.id AND (who IS NULL OR o.id = ANY (orders))
-          WHERE e.order_ref IS NOT NULL AND e.kind IS NOT NULL AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
+          WHERE (e.order_ref IS NOT NULL) IS TRUE AND e.kind IS NOT NULL AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
           UNION ALL
           SELECT t.user_id, t.asset, t.order_ref, NULL::bigint, t.order_id, NULL::bigint
           FROM purse.order_ref t WHERE who IS NULL OR (t.user_id, t.asset) = (who, what)) r

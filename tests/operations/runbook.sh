@@ -54,11 +54,11 @@ tap_is "a damaged wallet is frozen and shown" "$(documented reconcile_wallet)" $
 tap_is "and then repaired and unfrozen" "$(documented repair_wallet)" $'balance\nf'
 tap_is "to what its journal says" "$(cluster_sql main "SELECT available FROM get_wallet(42)")" 100
 
-cluster_sql main "UPDATE purse.wallet SET held = 1 WHERE user_id = '3'"
+cluster_sql main "UPDATE purse.wallet SET purse_pending = 1 WHERE user_id = '3'"
 quietly cluster_sql main "BEGIN; SELECT place_order(3, 10, 'in flight', 'h'); PREPARE TRANSACTION 'in flight'"
 session_start repairer main "SELECT problem FROM purse.repair_wallet(3, 'why')"
 session_waits_on repairer main Lock
 cluster_sql main "COMMIT PREPARED 'in flight'"
-tap_is "a repair waits for an order in flight" "$(session_result repairer)" held
+tap_is "a repair waits for an order in flight" "$(session_result repairer)" pending
 tap_is "and counts it" "$(cluster_sql main "SELECT available FROM get_wallet(3)")" 90
 tap_done

@@ -2,7 +2,8 @@
 -- reads as before, and goes on as before: through refunds, the end of each hold, and a month. tests/citus/run runs it too.
 \ir ../lib/begin_calendar.sql
 SET LOCAL citus.enable_ddl_propagation = off;
-SET LOCAL seed = 0.25;
+\set seed 0.25
+SET LOCAL seed = :seed;
 
 CREATE FUNCTION test.about(amount integer) RETURNS bigint LANGUAGE sql RETURN amount + floor(random() * 5);
 
@@ -99,7 +100,7 @@ CREATE TEMP TABLE damage AS
 SELECT r.who, format('DELETE FROM purse.%I WHERE %s', d.relation, r.that_row) AS command, d.relation || ' deleted' AS what
 FROM derived d, rows_in(d.relation, d.key) r;
 
--- In a row picked at random, if possible one where the column has a value. The change is one that the CHECKs allow.
+-- In a row that the seed picks, if possible one where the column has a value. The change is one that the CHECKs allow.
 INSERT INTO damage
 SELECT r.who, format('UPDATE purse.%I SET %I = %s WHERE %s', d.relation, c.attname, format(
   CASE WHEN (d.relation, c.attname) IN (('wallet', 'version'), ('wallet', 'purse_grants'), ('wallet', 'purse_last_claw_back')) THEN '%I - 1'
@@ -116,8 +117,9 @@ SELECT r.who, format('UPDATE purse.%I SET %I = %s WHERE %s', d.relation, c.attna
   d.relation || '.' || c.attname
 FROM derived d JOIN pg_attribute c ON c.attrelid = ('purse.' || d.relation)::regclass AND c.attnum > 0 AND NOT c.attisdropped
 CROSS JOIN LATERAL (
-  SELECT * FROM rows_in(d.relation, d.key, CASE WHEN c.attname <> 'clawed' THEN c.attname ELSE 'purse_waiting' END)
-  ORDER BY is_filled DESC, c.attname = 'frozen' AND who = 'ann', random() LIMIT 1) r
+  SELECT * FROM rows_in(d.relation, d.key, CASE WHEN c.attname IN ('clawed', 'revoked') THEN 'purse_waiting' ELSE c.attname END) WITH ORDINALITY
+  ORDER BY is_filled DESC, d.relation = 'wallet' AND (who = 'ann') = (c.attname = 'frozen'), md5(concat(:seed, c.attname, ordinality))
+  LIMIT 1) r
 -- These say whose row it is, or are not derived.
 WHERE c.attname NOT IN ('user_id', 'asset', 'last_position', 'purse_heat', 'value') AND (d.relation, c.attname) <> ('order_state', 'id')
 ORDER BY d.relation, c.attnum;

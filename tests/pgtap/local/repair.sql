@@ -92,8 +92,8 @@ CREATE FUNCTION test.rows_in(relation text, key text, filled text DEFAULT 'user_
 LANGUAGE plpgsql AS $$
 BEGIN
   RETURN QUERY EXECUTE format($q$
-    SELECT user_id COLLATE "default", format('user_id = %%L AND (%2$s)::text = %%L', user_id, (%2$s)::text) COLLATE "default", %3$I IS NOT NULL
-    FROM purse.%1$I ORDER BY user_id, %2$s$q$, relation, key, filled);
+    SELECT user_id COLLATE "default", format('user_id = %%L AND (%2$s) = (%4$s)', user_id, %2$s) COLLATE "default", %3$I IS NOT NULL
+    FROM purse.%1$I ORDER BY user_id, %2$s$q$, relation, key, filled, regexp_replace(key, '\w+', '%L', 'g'));
 END $$;
 
 CREATE TEMP TABLE damage AS

@@ -60,6 +60,7 @@ CALL at('2021-01-01 12:00Z', $$
 UPDATE purse.wallet SET credit_expires_at = '2021-01-02 12:00Z', next_hold_expiry = '2021-01-03 12:00Z' WHERE user_id = 'e';
 UPDATE purse.order_state SET expires_at = '2021-01-03 12:00Z' WHERE user_id = 'e';
 UPDATE purse.credit_record SET expires_at = '2021-01-02 12:00Z' WHERE user_id = 'e';
+UPDATE purse.entry SET purse_rows = NULL, purse_expires_at = CASE kind WHEN 'hold' THEN timestamptz '2021-01-03 12:00Z' END WHERE user_id = 'e';
 SELECT is(days('2021-01-02', '2021-01-04', what => 'miles'),
   ARRAY['60 +0 -0 +0 -40 0 =20', '20 +0 -0 +0 -20 0 =0', '0 +0 -0 +0 -0 0 =0'], 'an expiry counts on its day before it is booked');
 SELECT is(purse.balance_at('e', '2021-01-03Z', 'miles'), 20::bigint, 'in balance_at too');

@@ -111,8 +111,9 @@ SELECT r.who, format('UPDATE purse.%I SET %I = %s WHERE %s', d.relation, c.attna
        WHEN c.attname = 'state' THEN $$CASE state WHEN 'held' THEN 'paid' ELSE 'held' END$$
        WHEN c.attname = 'owner' THEN $$'none'$$
        ELSE CASE c.atttypid::regtype::text
-         WHEN 'bigint' THEN 'coalesce(%I, 0) + 1' WHEN 'boolean' THEN 'NOT %I' WHEN 'text' THEN $$concat(%I, 'x')$$
-         WHEN 'interval' THEN '%I * 2' WHEN 'timestamp with time zone' THEN $$coalesce(%I, '2095-01-01') + interval '9 days'$$
+         WHEN 'bigint' THEN 'coalesce(%I, 0) + 1' WHEN 'boolean' THEN 'NOT %I' WHEN 'text' THEN $$coalesce(%I, '') || 'x'$$
+         WHEN 'interval' THEN '%I * 2'
+         WHEN 'timestamp with time zone' THEN $$timezone('UTC', timezone('UTC', coalesce(%I, '2095-01-01')) + interval '9 days')$$
          WHEN 'bigint[]' THEN 'ARRAY[%I[1] + 1]' ELSE $$ARRAY[timestamptz '2099-01-01']$$ END END, c.attname), r.that_row),
   d.relation || '.' || c.attname
 FROM derived d JOIN pg_attribute c ON c.attrelid = ('purse.' || d.relation)::regclass AND c.attnum > 0 AND NOT c.attisdropped

@@ -7,6 +7,38 @@
 --
 -- Each takes a wallet as `who` and `what`, or NULLs for all wallets. It is planned anew for these values, so that
 -- "who IS NULL OR ..." is either dropped or leads to an index.
+--
+-- The problems, each with what `expected` is, and then `actual`:
+--
+--   balance
+--       the sum of the journal's deltas; the stored balance; NULL if the wallet's row is gone
+--   version
+--       the journal's last version; the wallet's version. If that is higher, entries are missing.
+--   version_gap
+--       the journal's last version; the number of entries
+--   running_balance
+--       0; how far the entries' balance values are off, in total
+--   unknown_kind
+--       0; the entries of a kind that no report knows
+--   held, undrawn, expiring, pending, debt, limits
+--       the sum over its holds, grants, debts or limits; the wallet's total
+--   next_hold_expiry, next_expiry, next_start, next_period
+--       when the first falls due, in Unix time; when the wallet will look for it
+--   last_serial, last_claw_back
+--       the number of its newest grant, or the version of its newest claw-back; what the wallet says
+--   spending_order
+--       0; how many grants should be spent before the one that is next
+--   shortfall, credits_exceed_balance, plain_points, free_beside_debt
+--       what the balance allows; the recorded debt, or the free points
+--   frozen, overdraft
+--       what the log says, with 1 for frozen; what the wallet says
+--   ..._row: ..., order_ref: ...
+--       0; the rows of that grant, order, debt, allowance or limit that differ from the journal or the log. These
+--       show only for a wallet whose figures add up.
+--   ...: order N, ...: credit N, ...: limit N
+--       what the journal says of that figure; what the order, credit or limit says
+--   ...: entry N
+--       what left the named wallet in a transfer or payment; what reached the others
 
 CREATE OR REPLACE FUNCTION purse.check_sums(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)

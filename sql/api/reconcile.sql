@@ -11,7 +11,7 @@
 -- The problems, each with what `expected` is, and then `actual`:
 --
 --   balance
---       the sum of the journal's deltas; the stored balance; NULL if the wallet's row is gone
+--       the sum of the journal's deltas; the stored balance, or NULL if the wallet's row is gone
 --   version
 --       the journal's last version; the wallet's version. If that is higher, entries are missing.
 --   version_gap

@@ -19,6 +19,7 @@ in_catalog=$(cluster_sql main "
                                        ELSE p.proargnames END) AS a (needed, names)
   WHERE p.proname = ANY (purse.level_names('admin') || '{now, version}') AND p.pronamespace <> 'pg_catalog'::regnamespace
     AND p.proname <> 'cutover_script' AND obj_description(p.oid, 'pg_proc') NOT LIKE 'Internal%'" | sed 's/^public\.//' | sort -u)
+# shellcheck disable=SC2016 # backquotes of Markdown
 in_reference=$(grep -ohP '`(CALL )?\K[a-z_.]+\([a-z_, ]*(\[, [a-z_, ]+\])?\)(?=`)' "${pages[@]}" | grep -v '^gen_random' | sort -u)
 tap_like "the catalog has the verbs" "$in_catalog" 'place_order\(user_id, amount, idem_key, body_hash \[, asset'
 tap_is "each public function has its signature in the reference, and no other is there" \

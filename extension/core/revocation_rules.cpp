@@ -39,13 +39,16 @@ void wait_for_holds(Wallet& wallet, const Vector<Grant*>& grants, Amount amount,
   }
 }
 
-// A claw-back is a debt, of which free plain points cover what they can at once.
+// A claw-back is a debt, of which free plain points cover what they can at once. They go to each in turn.
 void owe_claw_backs(Wallet& wallet, const Shares& clawed, const Entry& entry) {
+  Total plain_points = wallet.free_plain_points();
+  for (const Share& share : clawed) plain_points += share.amount;  // which the entry has taken already
   for (const Share& share : clawed) {
     wallet.debts.add(Owner::claw_back, share.grant, entry.version, share.amount);
+    wallet.debts.cover(plain_share(at_most(share.amount, plain_points)));
+    plain_points -= share.amount;
     if (share.is_plain()) wallet.last_claw_back = entry.version;
   }
-  wallet.debts.cover(plain_share(at_most(wallet.debts.total(), wallet.free_plain_points())));
 }
 
 // Takes up to `amount` of the credit's own free points, which count as revoked. Returns how many do.

@@ -113,7 +113,7 @@ BEGIN
       claws := claws || (a.version + 1, g.serial, CASE WHEN is_plain THEN 0 ELSE g.id END, 'claw_back'::text, taken, NULL)::purse.owing;
     END LOOP;
     -- A claw-back is a debt, of which free plain points cover what they can at once.
-    FOR i IN REVERSE coalesce(cardinality(claws), 0) .. 1 LOOP
+    FOR i IN 1 .. coalesce(cardinality(claws), 0) LOOP
       taken := least(plain, (claws[i]).owed);
       plain := plain - taken;
       claws[i] := purse.covered(claws[i], CASE WHEN taken > 0 THEN ARRAY[purse.plain_share(taken)] END);

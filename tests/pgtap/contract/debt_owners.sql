@@ -96,6 +96,15 @@ CALL go_to('2095-01-12');
 CALL given($$SELECT refund_order('kit', id_of('kit-bill'), 'kit-refund')$$);
 SELECT is(history('kit'), 'order -50, credit 50, refund 50, expiry -50', 'what covered a debt expires if it comes back after its date');
 
+CALL given($$SELECT grant_credit('giver', 10, 'giver-a', category => 'a'), grant_credit('giver', 10, 'giver-b', category => 'b');
+             SELECT credit_wallet('lee', 10, 'lee-cash'); SELECT transfer_funds('giver', 'lee', 20, 'lee-gift');
+             SELECT place_order('lee', 20, 'lee-order', 'h')$$);
+SELECT min(id) AS gift FROM purse.grants WHERE user_id = 'lee' \gset
+CALL given(format($$SELECT revoke_credit('lee', %s, 20, 'lee-claw', true)$$, :gift));
+CALL give('lee', 10, 'promo');
+CALL given($$SELECT refund_order('lee', id_of('lee-order'), 'lee-refund', 10)$$);
+SELECT is(parts('lee-refund'), 'plain 10', 'of grants that share an id, the newest one''s claw-back has the plain points');
+
 -- The ends of bigint.
 CALL give('void', 9223372036854775807, 'all');
 CALL give('lapse', 9223372036854775807, 'all');

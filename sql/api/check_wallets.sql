@@ -10,20 +10,21 @@ BEGIN
   -- in n + 1 - v balances. That checks the running balances without putting the entries in order.
   RETURN QUERY
   WITH summed AS NOT MATERIALIZED (
-    SELECT coalesce(w.user_id, j.user_id) AS user_id, coalesce(w.asset, j.asset) AS asset, w.balance, w.version,
-           coalesce(j.total, 0) + coalesce(p.delta, 0) AS total,
-           coalesce(j.entries, 0) + coalesce(p.entries, 0) AS entries,
-           greatest(j.last_version, p.last_version, 0) AS last_version,
-           coalesce(j.weight, 0) + coalesce(p.weight, 0) AS weight, j.unknown_kinds
-    FROM (SELECT * FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))) w
-    LEFT JOIN purse.pruned_total p ON p.user_id = w.user_id AND p.asset = w.asset
-    FULL JOIN (
-      SELECT e.user_id, e.asset, sum(e.delta) AS total, count(*) AS entries, max(e.version) AS last_version,
-             sum(e.balance) + sum(e.delta::numeric * e.version) AS weight,
-             count(*) FILTER (WHERE e.kind <> ALL (known_kinds)) AS unknown_kinds
-      FROM purse.entry e WHERE e.kind IS NOT NULL AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
-      GROUP BY e.user_id, e.asset
-    ) j ON j.user_id = w.user_id AND j.asset = w.asset),
+    SELECT a.user_id, a.asset, max(a.balance) AS balance, max(a.version) AS version, sum(a.total) AS total,
+           sum(a.entries) AS entries, max(a.last_version) AS last_version, sum(a.weight) AS weight,
+           sum(a.unknown_kinds) AS unknown_kinds
+    FROM (SELECT w.user_id, w.asset, w.balance, w.version, 0::numeric AS total, 0::bigint AS entries,
+                 0::bigint AS last_version, 0::numeric AS weight, 0::bigint AS unknown_kinds
+          FROM purse.wallet w WHERE (who IS NULL OR (w.user_id, w.asset) = (who, what))
+          UNION ALL
+          SELECT p.user_id, p.asset, NULL::bigint, NULL::bigint, p.delta, p.entries, p.last_version, p.weight, 0::bigint
+          FROM purse.pruned_total p WHERE (who IS NULL OR (p.user_id, p.asset) = (who, what))
+          UNION ALL
+          SELECT e.user_id, e.asset, NULL::bigint, NULL::bigint, sum(e.delta), count(*), max(e.version),
+                 sum(e.balance) + sum(e.delta::numeric * e.version), count(*) FILTER (WHERE e.kind <> ALL (known_kinds))
+          FROM purse.entry e WHERE e.kind IS NOT NULL AND (who IS NULL OR (e.user_id, e.asset) = (who, what))
+          GROUP BY e.user_id, e.asset) a
+    GROUP BY a.user_id, a.asset),
   wrong AS MATERIALIZED (
     SELECT * FROM summed s
     WHERE s.balance IS DISTINCT FROM s.total OR s.version <> s.entries OR s.last_version <> s.entries

@@ -116,6 +116,10 @@ SELECT is_empty('SELECT id FROM purse.order_state UNION ALL SELECT id FROM purse
 CALL given($$UPDATE purse.wallet SET version = version + 1 WHERE user_id = 'idle'$$);
 SELECT is(rows_of('SELECT * FROM purse.reconcile() ORDER BY 1'), '{"(busy,points,balance,953,954)","(idle,points,version,5,6)"}',
           'reconcile finds damage in a wallet that has lost some of its entries, or all');
+SELECT balance AS had FROM purse.wallet WHERE user_id = 'idle' \gset
+CALL given($$DELETE FROM purse.wallet WHERE user_id = 'idle'$$);
+SELECT is(rows_of($$SELECT expected, actual FROM purse.reconcile() WHERE user_id = 'idle' AND problem = 'balance'$$),
+          ARRAY[format('(%s,)', :had)], 'and the loss of such a wallet''s row');
 
 CALL given('SELECT purse.reset_books()');
 SELECT is(status(credit_wallet('idle', 1, 'idle-fund')), 'ok', 'reset_books frees pruned keys');

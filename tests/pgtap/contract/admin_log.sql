@@ -31,16 +31,13 @@ SELECT count(*) AS calls FROM purse.set_limit('cy', 'member', 20, tag => 'email'
 SELECT count(*) AS calls FROM purse.set_limit('cy', 'member', 20, tag => 'email', value => 'eve@example.com') \gset
 SELECT purse.remove_limit('cy', 'member') AS first \gset
 SELECT purse.remove_limit('cy', 'member') AS second \gset
-SELECT is(ARRAY(SELECT concat_ws(' ', action, before ->> 'amount', '>', after ->> 'amount') FROM purse.admin_log
-                WHERE user_id = 'cy' ORDER BY created_at, id),
-          ARRAY['set_limit > 10', 'set_limit 10 > 20', 'set_limit 20 > 20', 'remove_limit 20 >'],
-          'each change of a limit is logged');
+SELECT same_rows($$SELECT concat_ws(' ', action, before ->> 'amount', '>', after ->> 'amount') FROM purse.admin_log
+                   WHERE user_id = 'cy' ORDER BY created_at, id$$,
+                 ARRAY['set_limit > 10', 'set_limit 10 > 20', 'set_limit 20 > 20', 'remove_limit 20 >'],
+                 'each change of a limit is logged');
 SELECT unalike(logged('cy')::text, '%example.com%', 'without its value');
 
 SELECT count(*) AS calls FROM purse.freeze_wallet('nobody') \gset
 SELECT is(logged('nobody'), '{}', 'a call that found no wallet is not logged');
-
-SELECT throws_ok($$UPDATE purse.admin_log SET reason = 'x' WHERE user_id = 'ann'$$, '23000', NULL, 'a row cannot be changed');
-SELECT throws_ok($$DELETE FROM purse.admin_log WHERE user_id = 'ann'$$, '23000', NULL, 'or deleted');
 
 \ir ../lib/finish.sql

@@ -126,7 +126,7 @@ FROM (VALUES ('2101-06-01', 'at'), ('2101-06-02', 'after')) AS late (start, rela
 
 SELECT is(wallet('ann'), 'balance=900 held=100 available=800 v3', 'refused calls move nothing');
 SELECT ok(NOT is_spent('k'), 'refused calls spend no key');
-SELECT is_empty('SELECT FROM purse.allowances UNION ALL SELECT FROM purse.limits', 'and set no allowance or limit');
+SELECT is_empty('SELECT name FROM purse.allowances UNION ALL SELECT name FROM purse.limits', 'and set no allowance or limit');
 
 SELECT is(said(place_order('ann', 1, 'n1', 'h', NULL, NULL, NULL, NULL)), 'ok 1 balance=899 available=799 v4',
           'NULL means the default in place_order');

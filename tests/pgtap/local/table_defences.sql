@@ -43,4 +43,8 @@ FROM (VALUES ('ann', -1, 'one wallet''s debt does not let another be overdrawn')
              ('owes', -11, 'a debt cannot be deepened'),
              ('repaid', -1, 'a wallet that has repaid its debt is guarded again')) AS overdrawn (who, balance, promise);
 
+CALL given($$SELECT credit_wallet('logged', 1, 'logged'); SELECT purse.freeze_wallet('logged')$$);
+SELECT throws_ok($$UPDATE purse.admin_log SET reason = 'x'$$, '23000', NULL, 'a row of the log cannot be changed');
+SELECT throws_ok('DELETE FROM purse.admin_log', '23000', NULL, 'or deleted');
+
 \ir ../lib/finish.sql

@@ -5,12 +5,7 @@
 -- caller passed. Only the entry points have SET clauses. All else runs under theirs, and no role is granted it.
 -- A table's row in an array is changed through a variable: `rows[i].field := x` fails once the table gains a column.
 
-DO $$ BEGIN
-  IF to_regtype('purse.account') IS NOT NULL THEN
-    DROP TYPE IF EXISTS purse.awaited CASCADE;
-    DROP TYPE purse.account, purse.owing, purse.share CASCADE;
-  END IF;
-END $$;
+DROP TYPE IF EXISTS purse.account, purse.awaited, purse.owing, purse.share CASCADE;
 
 CREATE TYPE purse.share AS (priority bigint, expires_at timestamptz, serial bigint, id bigint, amount bigint);
 COMMENT ON TYPE purse.share IS 'Internal: some points of one grant, or plain ones with an id of 0. Its first four fields sort in spending order.';

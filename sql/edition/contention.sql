@@ -14,11 +14,7 @@
 --   [7], [8]     the sum of their waits and the longest, in microseconds
 --   [9] to [14]  what [5] was when each slice of the window began, oldest first
 
-DO $$ BEGIN
-  IF to_regtype('purse.note') IS NOT NULL THEN
-    DROP TYPE purse.note CASCADE;
-  END IF;
-END $$;
+DROP TYPE IF EXISTS purse.note CASCADE;
 
 CREATE TYPE purse.note AS (
   queue integer, slice bigint, contended bigint, stale bigint, waited bigint, longest bigint, ends_in_a_wait boolean);

@@ -140,7 +140,7 @@ cp -r sql "$later" && cp scripts/join-sql "$later/scripts"
 "$later/scripts/join-sql" edition 10.0.0 >"$later/without_update.sql"
 sed -i "/updatable constant/s/'{.*}'/'{$version}'/; s/('[0-9.]*', /('$version', /; s|lists/changes_.*|new.sql|; /row_types/d" \
   "$later/sql/edition/install.in"
-echo "DROP TYPE purse.account, purse.owing, purse.share CASCADE;
+echo "DROP TYPE purse.account, purse.awaited CASCADE;
   ALTER TABLE purse.wallet ADD purse_new integer DEFAULT 7; ALTER TABLE purse.entry ADD purse_new integer;
   CREATE FUNCTION purse.newcomer() RETURNS integer RETURN 1;" >"$later/sql/new.sql"
 "$later/scripts/join-sql" edition 10.0.0 >"$later/pg_purse.sql"

@@ -31,7 +31,8 @@ tap_ok "an owner with the admin level can run pg_dump" \
 quietly cluster_psql main -d restored -f "$CLUSTER_ROOT/dump.sql"
 tap_is "its dump has the books" "$(sql restored "SELECT balance, replayed FROM credit_wallet(1, 100, 'k')" boss)" "100|t"
 tap_is "and the grants" "$(privileges restored)" "$(privileges lavish)"
-"$(cluster_bin main)/pg_dump" "$(cluster_conninfo main lavish)" --no-acl --clean --if-exists | quietly cluster_psql main -d lavish
+"$(cluster_bin main)/pg_dump" "$(cluster_conninfo main lavish)" --no-acl --clean --if-exists --file "$CLUSTER_ROOT/clean.sql"
+quietly cluster_psql main -d lavish -f "$CLUSTER_ROOT/clean.sql"
 tap_is "a restore with --no-acl, under those default privileges, is closed" "$(privileges lavish)" "$(privileges postgres)"
 
 quietly cluster_sql main "SELECT purse.grant_access('team', 'app'), purse.grant_access('member', 'reader')"

@@ -31,7 +31,7 @@ if [[ ! -e $PURSE_ROOT/.git ]]; then
   tap_skip "the update from $RELEASED_VERSION" "this is not a git checkout"
   tap_done
 fi
-need_packages git
+need_packages git libkrb5-dev # which 0.2.0's build includes
 
 # released_source: print the folder of that release's source, which keeps its builds from run to run.
 released_source() {

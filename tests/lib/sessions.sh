@@ -5,6 +5,7 @@ declare -A session_jobs
 
 # session_start NAME CLUSTER SQL: send the SQL on a connection of its own, with NAME as its application_name.
 session_start() {
+  : >"$CLUSTER_ROOT/$1.out" # now, or a wait for its output could see that of an earlier session
   PGAPPNAME=$1 cluster_psql "$2" -v VERBOSITY=sqlstate <<<"$3" >"$CLUSTER_ROOT/$1.out" 2>&1 &
   session_jobs[$1]=$!
 }

@@ -73,10 +73,7 @@ void require_not_null(const Argument& argument) {
 Oid user_id_type(Oid type, const char* name) {
   if (type == TEXTOID || type == INT8OID || type == INT4OID) return type;
   const Oid base = OidIsValid(type) ? getBaseType(type) : InvalidOid;
-  // sql/api/id_forms.sql passes text as refcursor.
-  for (const Oid taken : {INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID, REFCURSOROID}) {
-    if (base == taken) return base;
-  }
+  if (is_user_id_type(base)) return base;
   ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
           errmsg("%s must be of an integer type, uuid, text or varchar", name),
           OidIsValid(type) ? errdetail("Its type is %s.", format_type_be(type)) : 0,

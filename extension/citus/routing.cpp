@@ -2,7 +2,7 @@
 //
 // Citus routes a statement whose user_id is a constant, after planning it. This planner support function
 // hides that constant, so the call runs where it was made. purse.use_sharded_functions attaches it.
-#include "server/server.h"
+#include "server/value.h"
 
 extern "C" {
 #include "nodes/nodeFuncs.h"
@@ -16,10 +16,7 @@ namespace purse::pg {
 namespace {
 
 // Citus 13 crashes on a NULL, and raises an internal error for a type that it cannot turn into text.
-bool can_be_hashed(const Const& user) {
-  constexpr std::array<Oid, 7> kTypes{INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID, REFCURSOROID};
-  return !user.constisnull && std::find(kTypes.begin(), kTypes.end(), user.consttype) != kTypes.end();
-}
+bool can_be_hashed(const Const& user) { return !user.constisnull && is_user_id_type(user.consttype); }
 
 // A worker would work out an expression in its own time zone, and read a constant in its own DateStyle.
 bool has_local_time(const FuncExpr& call) {

@@ -131,6 +131,8 @@ bool writes(const QueryDesc& query) {
   return query.operation != CMD_SELECT || query.plannedstmt->hasModifyingCTE;
 }
 
+bool only_reads(const QueryDesc& query) { return !writes(query) && query.plannedstmt->rowMarks == NIL; }
+
 bool sends_rows_at_once(const QueryDesc& query) {
   const CommandDest to = query.dest->mydest;
   return (query.operation == CMD_SELECT || query.plannedstmt->hasReturning) && to != DestNone &&
@@ -156,7 +158,7 @@ void run_holding_rows(QueryDesc& query, Step run) {
     // The deferred check of a foreign key, which returns nothing. Its commit comes next.
     run();
     if (any_late_commit() && !late_commits_for(query, nullptr).is_empty()) note_reading_ahead();
-  } else if (!writes(query) && query.plannedstmt->rowMarks == NIL) {
+  } else if (only_reads(query)) {
     if (must_wait()) await_or_leave(late_commits_for(query, query.estate->es_snapshot));
     run();
   } else if (innermost == nullptr && sends_rows_at_once(query)) {
@@ -170,8 +172,7 @@ void run_holding_rows(QueryDesc& query, Step run) {
 template <typename... Rest>
 void on_run(QueryDesc* query, Rest... rest) {
   const ExecutorRun_hook_type next = next_run_hook != nullptr ? next_run_hook : standard_ExecutorRun;
-  if (!writes(*query) && query->plannedstmt->rowMarks == NIL && !any_late_commit())
-    return next(query, rest...);
+  if (only_reads(*query) && !any_late_commit()) return next(query, rest...);
   run_query(*query, [=] { next(query, rest...); });
 }
 

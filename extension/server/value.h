@@ -11,6 +11,12 @@ struct Value {
   bool null = true;
 };
 
+// The types that a user id may have. sql/api/id_forms.sql passes text as refcursor.
+inline bool is_user_id_type(Oid type) {
+  constexpr std::array<Oid, 7> kTypes{INT2OID, INT4OID, INT8OID, UUIDOID, TEXTOID, VARCHAROID, REFCURSOROID};
+  return std::find(kTypes.begin(), kTypes.end(), type) != kTypes.end();
+}
+
 inline Value bool_value(bool value) { return {BOOLOID, BoolGetDatum(value), false}; }
 inline Value int_value(std::optional<std::int64_t> value) {
   return {INT8OID, Int64GetDatum(value.value_or(0)), !value};

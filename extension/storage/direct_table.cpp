@@ -1,7 +1,6 @@
 #include "storage/direct_table.h"
 
 #include "internals/minor_release.h"
-#include "storage/index_probe.h"
 #include "storage/row_shape.h"
 #include "storage/time_index.h"
 
@@ -43,15 +42,6 @@ void DirectTable::close() {
   if (result_ != nullptr) ExecCloseIndices(result_);
   if (executor_ != nullptr) FreeExecutorState(executor_);
   table_close(relation_, NoLock);
-}
-
-bool DirectTable::find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot,
-                       const Step* each) const {
-  IndexProbe probe(relation_, index, snapshot, values.count);
-  const bool found = probe.find(values, slot);
-  for (bool more = found && each != nullptr; more; more = probe.find_next(slot)) (*each)();
-  probe.close();
-  return found;
 }
 
 void DirectTable::prune_page(ItemPointerData place) const {

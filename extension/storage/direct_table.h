@@ -1,5 +1,5 @@
-// One table, opened for direct access: index look-ups, and writes that keep every index, a DBA's too. The
-// differences between PostgreSQL versions in these calls are all here.
+// One table, opened for direct access: writes that keep every index, a DBA's too. The differences between
+// PostgreSQL versions in these calls are all here.
 #pragma once
 
 #include "storage/descriptor.h"
@@ -19,11 +19,6 @@ class DirectTable {
   void close();
 
   Relation relation() const { return relation_; }
-
-  // Stores in `slot` the visible row whose first columns in the index equal `values`: text, or 64 bits.
-  // With `each`, goes on to every such row, and runs it while that row is in the slot.
-  bool find(Relation index, Span<Value> values, Snapshot snapshot, TupleTableSlot* slot,
-            const Step* each = nullptr) const;
 
   // Clears dead versions off that page, as an index look-up does, so that the next one fits there.
   void prune_page(ItemPointerData place) const;

@@ -8,16 +8,22 @@ extern "C" {
 }
 
 namespace purse::pg {
+namespace {
+
+IndexScanDesc begin_scan(Relation table, Relation index, Snapshot snapshot, int columns) {
+#if PG_VERSION_NUM >= 180000
+  return index_beginscan(table, index, snapshot, nullptr, columns, 0);
+#else
+  return index_beginscan(table, index, snapshot, columns, 0);
+#endif
+}
+
+}  // namespace
 
 IndexProbe::IndexProbe(Relation table, Relation index, Snapshot snapshot, std::size_t columns)
-#if PG_VERSION_NUM >= 180000
-    : scan_(index_beginscan(table, index, snapshot, nullptr, static_cast<int>(columns), 0)){}
-#else
-    : scan_(index_beginscan(table, index, snapshot, static_cast<int>(columns), 0)) {
-}
-#endif
+    : scan_(begin_scan(table, index, snapshot, static_cast<int>(columns))) {}
 
-      bool IndexProbe::find(Span<Value> values, TupleTableSlot * slot) {
+bool IndexProbe::find(Span<Value> values, TupleTableSlot* slot) {
   std::array<ScanKeyData, 5> keys;
   int count = 0;
   for (const Value& value : values) {

@@ -1,5 +1,7 @@
 #include "storage/side_table.h"
 
+#include "storage/index_probe.h"
+
 extern "C" {
 #include "storage/lmgr.h"
 #include "utils/datum.h"
@@ -30,10 +32,20 @@ void SideTable::close() {
 
 std::size_t SideTable::key_length() const { return IndexRelationGetNumberOfKeyAttributes(key_index_); }
 
+bool SideTable::find(const Value* key) {
+  IndexProbe probe(table_.relation(), key_index_, SnapshotSelf, key_length());
+  const bool found = probe.find({key, key_length()}, found_);
+  probe.close();
+  return found;
+}
+
 Result SideTable::select(Span<Value> key) {
   const std::size_t columns = descriptor_.columns().count;
   auto& cells = make<Vector<Value>>(lend_memory());
-  const auto copy_row = [&] {
+  key.count = std::min(key.count, key_length());
+  const bool may_find_several = key.count < key_length();
+  IndexProbe probe(table_.relation(), key_index_, SnapshotSelf, key.count);
+  for (bool more = probe.find(key, found_); more; more = may_find_several && probe.find_next(found_)) {
     const Row row = table_.row_in(found_);
     cells.resize(cells.size() + columns);
     for (std::size_t i = 0; i < columns; ++i) {
@@ -42,13 +54,8 @@ Result SideTable::select(Span<Value> key) {
       cells[cells.size() - columns + i] = {column->atttypid,
                                            datumCopy(row.values[i], column->attbyval, column->attlen), false};
     }
-  };
-  const Step each(copy_row);
-  if (key.count < key_length()) {
-    table_.find(key_index_, key, SnapshotSelf, found_, &each);
-  } else if (table_.find(key_index_, {key.items, key_length()}, SnapshotSelf, found_)) {
-    copy_row();
   }
+  probe.close();
   const Result result{cells.size() / columns, static_cast<int>(columns), allocate_datums(cells.size()),
                       static_cast<bool*>(palloc(cells.size()))};
   split(cells.data(), cells.size(), result.values, result.nulls);
@@ -56,7 +63,7 @@ Result SideTable::select(Span<Value> key) {
 }
 
 bool SideTable::write(Write how, const Value* row) {
-  if (how != Write::add && !table_.find(key_index_, {row, key_length()}, SnapshotSelf, found_)) return false;
+  if (how != Write::add && !find(row)) return false;
   if (how == Write::remove) {
     CheckCmdReplicaIdentity(table_.relation(), CMD_DELETE);
     simple_table_tuple_delete(table_.relation(), &found_->tts_tid, SnapshotAny);

@@ -22,6 +22,7 @@ class SideTable {
 
  private:
   std::size_t key_length() const;
+  bool find(const Value* key);
 
   const Descriptor& descriptor_;
   DirectTable table_;

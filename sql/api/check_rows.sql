@@ -8,16 +8,6 @@ WHERE a.action IN ('freeze_wallet', 'unfreeze_wallet', 'allow_overdraft')
 ORDER BY a.user_id, a.asset, s.key, a.created_at DESC, a.id DESC;
 COMMENT ON VIEW purse.logged_setting IS 'Internal: what each wallet''s freeze, as 0 or 1, and overdraft were last set to, since 0.3.0.';
 
-CREATE OR REPLACE VIEW purse.queued_grant AS
-SELECT * FROM (
-  SELECT credit_id AS id, user_id, asset, coalesce(purse_credit_serial, 0) AS serial, coalesce(purse_credit_priority, 50) AS priority,
-         credit_expires_at AS expires_at, credit_remaining AS remaining
-  FROM purse.wallet
-  UNION ALL
-  SELECT id, user_id, asset, purse_serial, purse_priority, expires_at, remaining FROM purse.later_credit) q
-WHERE expires_at IS NOT NULL;
-COMMENT ON VIEW purse.queued_grant IS 'Internal: purse.booked_credit, with the priority that the points are spent by.';
-
 CREATE OR REPLACE FUNCTION purse.check_rows(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -61,7 +51,7 @@ BEGIN
   -- Free points wait in line under a copy of their grant's priority.
   RETURN QUERY
   SELECT r.user_id, r.asset, format('grant_priority: credit %s', r.id), r.priority::numeric, q.priority::numeric
-  FROM purse.credit_record r JOIN purse.queued_grant q ON q.user_id = r.user_id AND q.id = r.id AND q.serial = r.serial
+  FROM purse.credit_record r JOIN purse.booked_credit q ON q.user_id = r.user_id AND q.id = r.id AND q.serial = r.serial
   WHERE q.priority <> r.priority AND (who IS NULL OR (q.user_id, q.asset) = (who, what));
 END $$;
 COMMENT ON FUNCTION purse.check_rows IS 'Internal: each row against what the journal or the log states of it.';

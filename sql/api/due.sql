@@ -43,10 +43,10 @@ COMMENT ON FUNCTION purse.as_row IS 'Internal: a row of a table or of one of its
 CREATE OR REPLACE VIEW purse.booked_credit AS
 SELECT * FROM (
   SELECT credit_id AS id, user_id, asset, credit_remaining AS remaining, credit_expires_at AS expires_at,
-         coalesce(purse_credit_serial, 0) AS serial
+         coalesce(purse_credit_serial, 0) AS serial, coalesce(purse_credit_priority, 50) AS priority
   FROM purse.wallet
   UNION ALL
-  SELECT id, user_id, asset, remaining, expires_at, purse_serial FROM purse.later_credit) c
+  SELECT id, user_id, asset, remaining, expires_at, purse_serial, purse_priority FROM purse.later_credit) c
 WHERE expires_at IS NOT NULL;
 COMMENT ON VIEW purse.booked_credit IS 'Internal: the points of grants that are free, as booked.';
 

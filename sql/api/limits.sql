@@ -89,10 +89,7 @@ BEGIN
   new.asset := purse.checked_name(coalesce(asset, 'points'), 'asset');
   new.every := purse.checked_window(coalesce(every, '1 month'));
   new.time_zone := purse.checked_time_zone(coalesce(time_zone, 'UTC'));
-  IF anchor < '0001-01-01 UTC' OR anchor >= '10000-01-01 UTC' THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'anchor must be in the years 1 to 9999';
-  END IF;
-  new.anchor := coalesce(anchor, timestamp '2001-01-01' AT TIME ZONE new.time_zone);
+  new.anchor := coalesce(purse.checked_anchor(anchor), timestamp '2001-01-01' AT TIME ZONE new.time_zone);
   new.tag := CASE WHEN num_nonnulls(tag, value) > 0 THEN purse.checked_name(tag, 'tag') ELSE '' END;
   new.value := CASE WHEN tag IS NOT NULL THEN purse.checked_name(value, 'value') ELSE '' END;
 

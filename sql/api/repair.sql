@@ -140,7 +140,7 @@ BEGIN
     SELECT DISTINCT coalesce(g.id, q.id) AS id, coalesce(g.serial, q.serial) AS purse_serial, coalesce(g.remaining, q.remaining) AS remaining,
            CASE WHEN g.is_stated OR q.id IS NULL THEN g.priority ELSE q.priority END AS purse_priority,
            CASE WHEN g.is_stated OR q.id IS NULL THEN g.expires_at ELSE q.expires_at END AS expires_at
-    FROM whole g FULL JOIN (SELECT * FROM purse.queued_grant q WHERE (q.user_id, q.asset) = (who, what)) q
+    FROM whole g FULL JOIN (SELECT * FROM purse.booked_credit q WHERE (q.user_id, q.asset) = (who, what)) q
       ON q.id = g.id AND q.serial = g.serial
     WHERE g.id IS NOT NULL OR NOT is_known)
   SELECT array_agg(jsonb_build_object('id', m.id, 'purse_serial', m.purse_serial, 'purse_priority', m.purse_priority,

@@ -83,10 +83,10 @@ RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
   n constant purse.note := current_setting('pg_purse.contended')::purse.note;
 BEGIN
-  IF n.queue <> purse.queue_of(the_user, the_asset) OR n.slice <= purse.slice_of(clock_timestamp()) - 6 THEN
-    IF n.slice <= purse.slice_of(clock_timestamp()) - 6 THEN
-      PERFORM set_config('pg_purse.contended', '', false);
-    END IF;
+  IF n.slice <= purse.slice_of(clock_timestamp()) - 6 THEN
+    PERFORM set_config('pg_purse.contended', '', false);
+    RETURN heat;
+  ELSIF n.queue <> purse.queue_of(the_user, the_asset) THEN
     RETURN heat;
   ELSIF heat[1] IS DISTINCT FROM purse.slice_of(now) THEN
     heat := purse.heat_at(purse.slice_of(now), the_user, the_asset, old_version, heat);

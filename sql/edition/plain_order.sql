@@ -1,7 +1,6 @@
 -- A shortcut for the commonest call: a new order with no ref, at READ COMMITTED, on a wallet that has nothing due, and
--- either enough plain points and no grants, or a first grant that more than covers it.
--- If anything is otherwise it has written nothing, and
--- purse.execute decides.
+-- either enough plain points and no grants, or a first grant that more than covers it. If anything is otherwise it has
+-- written nothing, and purse.execute decides.
 --
 -- It takes well under half of the time, as PL/pgSQL sets each expression up anew in every transaction.
 -- tests/editions/plain_order.sh holds it to the rules.

@@ -136,9 +136,8 @@ BEGIN
   IF every IS NOT NULL AND ((days = 0 AND months BETWEEN 1 AND 1200 OR months = 0 AND days BETWEEN 1 AND 36525)
                             AND every = date_trunc('day', every)) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING MESSAGE = 'every must be whole days or whole months, not both, and at most 100 years';
-  ELSIF anchor < '0001-01-01 UTC' OR anchor >= '10000-01-01 UTC' THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'anchor must be in the years 1 to 9999';
   END IF;
+  anchor := purse.checked_anchor(anchor);
   r.purse_every := coalesce(every, '1 month');
   r.purse_time_zone := coalesce(purse.optional_name(time_zone, 'time_zone'), 'UTC');
   IF r.purse_time_zone <> 'UTC' THEN

@@ -108,14 +108,13 @@ Books::~Books() {
   }
 }
 
-void Books::check_totals(const Sales& acknowledged) {
-  sales_ += acknowledged;
+void Books::check_totals(const Sales& acknowledged) const {
   Connection database = connect();
   const Rows stored = database.run(queries(schema_).sales);
-  expect("the number of orders", stored.number(0, 0), sales_.orders);
-  expect("the sum of the orders", stored.number(0, 1), sales_.amount);
+  expect("the number of orders", stored.number(0, 0), acknowledged.orders);
+  expect("the sum of the orders", stored.number(0, 1), acknowledged.amount);
   expect("the sum of the balances", database.number(queries(schema_).funds),
-         opening_balance * wallet_count - sales_.amount);
+         opening_balance * wallet_count - acknowledged.amount);
 }
 
 void Books::audit() const {

@@ -31,9 +31,8 @@ class Books {
   std::string conninfo() const { return server_ + " dbname=" + name_; }
   Connection connect() const { return Connection(conninfo()); }
 
-  // Takes note of `acknowledged`. Throws unless the stored orders, and the points gone from the
-  // customers' wallets, are exactly all that has been acknowledged so far.
-  void check_totals(const Sales& acknowledged);
+  // Throws unless the stored orders, and the points gone from the customers' wallets, are exactly these.
+  void check_totals(const Sales& acknowledged) const;
 
   // Throws unless each wallet agrees with its own history.
   void audit() const;
@@ -42,7 +41,6 @@ class Books {
   std::string server_;
   Schema schema_;
   std::string name_;
-  Sales sales_;
 };
 
 }  // namespace bench

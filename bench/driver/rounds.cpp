@@ -69,14 +69,13 @@ std::vector<Run> schedule(const Options& options, const std::vector<Case>& cases
   }
 }
 
-}  // namespace
-
-std::string name_of(const Trial& trial) {
+std::string case_name(const Trial& trial) {
   return trial.design.name + "/" + trial.load.name + "/" + std::to_string(trial.clients) + "/" +
          name_of(trial.disk);
 }
 
-Figures run_trial(const Options& options, const Trial& trial, Books& books) {
+// One timed run on `books`, and the check of their totals.
+Figures run_trial(const Options& options, const Trial& trial, const Books& books) {
   Connection database = books.connect();
   const Buyers buyers = trial.design.connect(books.conninfo(), trial.clients);
   const Bytes before = bytes_written(database);
@@ -104,9 +103,11 @@ Figures run_trial(const Options& options, const Trial& trial, Books& books) {
   return figures;
 }
 
+}  // namespace
+
 Case trial_case(const Options& options, const std::string& server, const Trial& trial) {
-  return {name_of(trial), trial.effort.rounds, [&options, server, trial, audited = false]() mutable {
-            Books books(server, trial.design.schema);
+  return {case_name(trial), trial.effort.rounds, [&options, server, trial, audited = false]() mutable {
+            const Books books(server, trial.design.schema);
             Figures figures = run_trial(options, trial, books);
             if (!std::exchange(audited, true) || trial.effort.audits_each_round) books.audit();
             return figures;

@@ -40,12 +40,6 @@ struct Case {
   std::function<Figures()> run;
 };
 
-// design/load/clients/disk
-std::string name_of(const Trial& trial);
-
-// One timed run on `books`, and the check of their totals.
-Figures run_trial(const Options& options, const Trial& trial, Books& books);
-
 // Runs the trial on new books each round, and audits them.
 Case trial_case(const Options& options, const std::string& server, const Trial& trial);
 

@@ -8,33 +8,22 @@ namespace {
 constexpr int many_clients = 32;
 constexpr int batch_clients = 2;
 
+}  // namespace
+
 // In an order that keeps the cases to be compared next to each other.
-std::vector<Trial> order_trials(const Options& options) {
+void run_orders(const Options& options, Results& results) {
   const std::vector<Design> designs{app_transaction(), redis_lock(options.redis_port), version_column(),
                                     plpgsql_function(), purse_single()};
-  std::vector<Trial> trials;
+  std::vector<Case> cases;
   for (const Disk disk : {Disk::local, Disk::slow}) {
     for (const Load& load : {spread(), skewed(), one_wallet()}) {
       for (const int clients : {1, many_clients}) {
-        for (const Design& design : designs) trials.push_back({design, load, clients, disk});
+        for (const Design& design : designs)
+          cases.push_back(trial_case(options, options.server, {design, load, clients, disk}));
       }
     }
   }
-  return trials;
-}
-
-void run_trials(const Options& options, Results& results, const char* section,
-                const std::vector<Trial>& trials) {
-  std::vector<Case> cases;
-  cases.reserve(trials.size());
-  for (const Trial& trial : trials) cases.push_back(trial_case(options, options.server, trial));
-  run_rounds(options, results, section, cases);
-}
-
-}  // namespace
-
-void run_orders(const Options& options, Results& results) {
-  run_trials(options, results, "orders", order_trials(options));
+  run_rounds(options, results, "orders", cases);
 }
 
 // Each baseline runs next to the cases that are compared with it. So does each case of the other tree, if

@@ -44,9 +44,9 @@ BEGIN
   END LOOP;
 
   SELECT string_agg(to_json(header.cells[n])::text, ', ' ORDER BY n) INTO others
-  FROM (SELECT DISTINCT c.column_no AS n FROM pg_temp.cell c
-        WHERE c.row_no > header.row_no AND array_position(places, c.column_no) IS NULL
-          AND names[c.column_no] <> ALL (ignored || ''::text) AND btrim(c.content, U&' \0009\00A0\FEFF') <> '') AS unread;
+  FROM generate_subscripts(names, 1) AS n
+  WHERE array_position(places, n) IS NULL AND names[n] <> ALL (ignored || ''::text)
+    AND EXISTS (SELECT FROM pg_temp.sheet s WHERE s.row_no > header.row_no AND s.cells[n] <> '');
   IF others IS NOT NULL THEN
     RAISE EXCEPTION 'these columns have values that the import would not read: %', left(others, 1000)
       USING HINT = format('For each, give --column NAME=HEADER, where NAME is one of %s. Or give --ignore HEADER, '

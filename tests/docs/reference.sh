@@ -5,6 +5,8 @@ set -uo pipefail
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 # shellcheck source=tests/lib/tap.sh
 source "$PURSE_ROOT/tests/lib/tap.sh"
+# shellcheck source=tests/lib/docs.sh
+source "$PURSE_ROOT/tests/lib/docs.sh"
 
 cluster_create main && cluster_sql main "SELECT purse.start_sandbox()" >/dev/null || exit
 cd "$PURSE_ROOT/docs" || exit
@@ -33,8 +35,7 @@ done < <(cluster_sql main "
 
 mapfile -t with_examples < <(grep -l '^```sql' "${pages[@]}")
 for page in "${with_examples[@]}"; do
-  # shellcheck disable=SC2016 # backquotes of Markdown
-  examples=$(sed -n '/^```sql$/,/^```$/{/^```/d;p}' "$page")
+  examples=$(code_blocks "$page" sql)
   cluster_sql main "SELECT purse.reset_books()" >/dev/null
   tap_is "the examples of $page" "$(cluster_psql main -F ', ' -f - <<<"$examples" 2>&1)" "$(sed -n 's/.*; *-- //p' <<<"$examples")"
 done

@@ -5,9 +5,10 @@ set -uo pipefail
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 # shellcheck source=tests/lib/tap.sh
 source "$PURSE_ROOT/tests/lib/tap.sh"
+# shellcheck source=tests/lib/docs.sh
+source "$PURSE_ROOT/tests/lib/docs.sh"
 
-# blocks LANGUAGE: the lines of the page's blocks in that language.
-blocks() { awk -v fence="\`\`\`$1" '/^```/ { inside = ($0 == fence); next } inside' "$PURSE_ROOT/docs/tutorial.md"; }
+blocks() { code_blocks "$PURSE_ROOT/docs/tutorial.md" "$1"; }
 # The page leaves out psql's row counts, and the spaces at the ends of lines.
 trimmed() { sed -E 's/ +$//; /^(\([0-9]+ rows?\))?$/d'; }
 

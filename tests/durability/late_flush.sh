@@ -71,7 +71,7 @@ visible_before_durable() {
   session_start "$1" main "BEGIN; SELECT place_order('ann', 1, '$1', 'h'); $2; COMMIT;"
   session_waits_on "$1" main SyncRep
   peek main "SELECT count(*) FROM purse.requests WHERE idem_key = '$1'"
-  cluster_sql main "SELECT pg_cancel_backend($(session_pid "$1" main))" >/dev/null
+  signal cancel "$1"
   session_result "$1" >/dev/null
 }
 

@@ -135,7 +135,7 @@ for fault in disk standby; do
   wait_until 120 all_wait_or_are_done writer 'WALWrite|SyncRep'
   wait_until 60 peek_true main "SELECT count(*) = 1 FROM sales"
   if [[ $fault == standby ]]; then
-    cluster_sql main "SELECT pg_terminate_backend($(session_pid writer main))" >/dev/null
+    signal terminate writer
     session_result writer >/dev/null
     tap_is "once the writer has gone, a reader still waits, until its timeout" \
       "$(PGOPTIONS='-c statement_timeout=200' sqlstate_of main "TABLE sales")" 57014

@@ -18,7 +18,7 @@ interrupt() {
   session_start caller main "$2"$'\n\\echo carried on'
   session_waits_on caller main SyncRep
   early=$(peek main "SELECT count(*) FROM purse.requests WHERE idem_key = '${3:-}'")
-  cluster_sql main "SELECT pg_$1_backend($(session_pid caller main))" >/dev/null
+  signal "$1" caller
   outcome=$(session_result caller)
 }
 

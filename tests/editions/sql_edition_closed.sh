@@ -5,17 +5,13 @@ set -euo pipefail
 EDITION=sql
 source scripts/lib/cluster.sh
 source tests/lib/tap.sh
+source tests/lib/sql_edition.sh
 
 cluster_create main "fsync = off"
 cluster_use main
 export PGUSER=purse_owner
 file=$(sql_edition_file)
 dump=$CLUSTER_ROOT/shop.dump
-
-# as ROLE DATABASE PSQL_ARGUMENT...: prints the rows, or the error.
-as() { cluster_psql main -U "$1" -d "$2" -v SHOW_CONTEXT=never "${@:3}" 2>&1 || true; }
-owner() { as purse_owner "$@"; }
-doctor() { owner "$1" -c "SELECT severity || ': ' || problem FROM purse.doctor()"; }
 
 # new_database NAME [DEFAULT_PRIVILEGE...]
 new_database() {

@@ -5,6 +5,7 @@ set -euo pipefail
 EDITION=sql
 source scripts/lib/cluster.sh
 source tests/lib/tap.sh
+source tests/lib/sql_edition.sh
 source tests/lib/sessions.sh
 
 cluster_init main
@@ -13,9 +14,6 @@ cluster_start main
 file=$(sql_edition_file)
 version=$(purse_version)
 
-# as ROLE DATABASE PSQL_ARGUMENT...: prints the rows, or the error.
-as() { cluster_psql main -U "$1" -d "$2" -v SHOW_CONTEXT=never "${@:3}" 2>&1 || true; }
-owner() { as purse_owner "$@"; }
 new_database() { cluster_sql main "CREATE DATABASE $1" && cluster_give main "$1"; }
 dump() { "$(cluster_bin main)/pg_dump" "$(cluster_conninfo main "$1") user=purse_owner" | grep -v '^\\\(un\)\?restrict '; }
 installed() { owner "$1" -c "SELECT to_regnamespace('purse') IS NOT NULL"; }
@@ -55,7 +53,7 @@ migrate_at_once() {
     pids+=($!)
   done
   wait_until 60 cluster_true main "SELECT count(*) = 4 FROM pg_locks WHERE NOT granted"
-  cluster_sql main "SELECT FROM pg_terminate_backend($(session_pid gate main))"
+  signal terminate gate
   for pid in "${pids[@]}"; do wait "$pid"; done
 }
 tap_is "of four migrations at REPEATABLE READ, one installs and the others raise 40001" \
@@ -120,9 +118,7 @@ sed 's/must not be empty/must not be void/' "$file" | owner mangled
 tap_is "it mends an installation whose file a tool had changed" "$(owner mangled -f "$file")$(diff <(definitions plain) <(definitions mangled))" ""
 
 new_database careless
-owner careless -c "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON FUNCTIONS TO anon"
 owner careless -1 -o /dev/null <<<"$before"
-doctor() { owner "$1" -c "SELECT severity || ': ' || problem FROM purse.doctor()"; }
 tap_is "the doctor has nothing to say of a sound installation" "$(doctor lavish)" ""
 tap_like "TRUNCATE is refused" "$(owner lavish -c "TRUNCATE purse.wallet")" "cannot truncate purse.wallet"
 

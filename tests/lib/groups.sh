@@ -42,5 +42,3 @@ commits() {
     SELECT string_agg(split_part(idem_key, '-', 2), '+' ORDER BY id) AS names, min(id) AS first
     FROM purse.entry WHERE idem_key LIKE '$wallet-%' GROUP BY created_at, xmin::text) AS transactions"
 }
-
-signal() { cluster_psql main -o /dev/null -c "SELECT pg_$1_backend($(session_pid "$2" main))"; }

@@ -21,6 +21,9 @@ session_pid() {
   cluster_sql "$2" "SELECT pid FROM pg_stat_activity WHERE application_name = '$1'"
 }
 
+# signal cancel|terminate NAME: to that session of the server main.
+signal() { cluster_psql main -o /dev/null -c "SELECT pg_$1_backend($(session_pid "$2" main))"; }
+
 # session_result NAME: wait for the session to end, and print its output.
 session_result() {
   wait_until 60 process_gone "${session_jobs[$1]}" && cat "$CLUSTER_ROOT/$1.out"

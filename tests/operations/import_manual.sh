@@ -5,14 +5,12 @@ set -uo pipefail
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 # shellcheck source=tests/lib/tap.sh
 source "$PURSE_ROOT/tests/lib/tap.sh"
+# shellcheck source=tests/lib/docs.sh
+source "$PURSE_ROOT/tests/lib/docs.sh"
 # shellcheck source=tests/lib/import.sh
 source "$PURSE_ROOT/tests/lib/import.sh"
 
-# block KIND NUMBER: that code block of the page.
-block() {
-  awk -v kind="$1" -v wanted="$2" '/^```$/ { inside = 0 } inside; $0 == "```" kind { inside = (++count == wanted) }' \
-    "$PURSE_ROOT/docs/import.md"
-}
+block() { code_blocks "$PURSE_ROOT/docs/import.md" "$@"; }
 
 cluster_create main && import_into main && mkdir bin || exit
 "$PURSE_ROOT/scripts/join-import" | install /dev/stdin bin/purse-import

@@ -130,3 +130,15 @@ BEGIN
   END;
   RETURN matches(outcome, '^22... .*\m' || argument, promise);
 END $$;
+
+-- By how much the statement raises the result of the query `counter`.
+CREATE FUNCTION test.rise_in(counter text, statement text) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+  before numeric;
+  after numeric;
+BEGIN
+  EXECUTE counter INTO before;
+  EXECUTE statement;
+  EXECUTE counter INTO after;
+  RETURN after - before;
+END $$;

@@ -7,18 +7,9 @@ CALL given($$SELECT purse.subscribe('reader'), credit_wallet('merchant', 9999, '
              SELECT count(void_order('merchant', h.id, 'void-' || i))
              FROM generate_series(1, 1000) i, hold_order('merchant', 1, 'hold-' || i, 'h') h$$);
 
-CREATE FUNCTION pg_temp.index_rows_read(statements text) RETURNS numeric LANGUAGE plpgsql AS $$
-DECLARE
-  so_far constant text := $q$SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid)) FROM pg_index
-    WHERE indrelid = 'purse.entry'::regclass OR indexrelid = 'purse.order_state_pkey'::regclass$q$;
-  before numeric;
-  after numeric;
-BEGIN
-  EXECUTE so_far INTO before;
-  EXECUTE statements;
-  EXECUTE so_far INTO after;
-  RETURN after - before;
-END $$;
+CREATE FUNCTION pg_temp.index_rows_read(statements text) RETURNS numeric LANGUAGE sql RETURN test.rise_in($$
+  SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid)) FROM pg_index
+  WHERE indrelid = 'purse.entry'::regclass OR indexrelid = 'purse.order_state_pkey'::regclass$$, statements);
 
 SELECT cmp_ok(pg_temp.index_rows_read(statements), '<', 50::numeric, what || ' reads only its own rows')
 FROM (VALUES

@@ -6,18 +6,9 @@ CALL given($$SELECT credit_wallet('ann', 9999, 'ann', expires_at => now() + '2 d
 ANALYZE purse.order_state, purse.wallet;
 CALL given($$SELECT hold_order('ann', 1, 'brief', 'h', '1 microsecond')$$);
 
-CREATE FUNCTION pg_temp.holds_read(statement text) RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-  so_far constant text := $q$SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_all_tables
-                             WHERE relid = 'purse.order_state'::regclass$q$;
-  before bigint;
-  after bigint;
-BEGIN
-  EXECUTE so_far INTO before;
-  EXECUTE statement;
-  EXECUTE so_far INTO after;
-  RETURN after - before;
-END $$;
+CREATE FUNCTION pg_temp.holds_read(statement text) RETURNS bigint LANGUAGE sql RETURN test.rise_in($$
+  SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_all_tables
+  WHERE relid = 'purse.order_state'::regclass$$, statement);
 
 SELECT is((SELECT held FROM get_wallet('ann')), 500::bigint, 'the lapsed hold no longer counts');
 SELECT ok(pg_temp.holds_read(statement) BETWEEN 1 AND 50, what || ' does not read the open holds')

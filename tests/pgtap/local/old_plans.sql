@@ -1,18 +1,9 @@
 -- A session keeps its plans. Those that it made while the books were small must not read all of them later.
 \ir ../lib/begin.sql
 
-CREATE FUNCTION test.pages_read(statement text) RETURNS numeric LANGUAGE plpgsql AS $$
-DECLARE
-  so_far constant text := $q$SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class
-                             WHERE relnamespace = 'purse'::regnamespace AND relkind IN ('r', 'i')$q$;
-  before numeric;
-  after numeric;
-BEGIN
-  EXECUTE so_far INTO before;
-  EXECUTE statement;
-  EXECUTE so_far INTO after;
-  RETURN after - before;
-END $$;
+CREATE FUNCTION test.pages_read(statement text) RETURNS numeric LANGUAGE sql RETURN test.rise_in($$
+  SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class
+  WHERE relnamespace = 'purse'::regnamespace AND relkind IN ('r', 'i')$$, statement);
 
 CREATE TEMP TABLE reader (name text, statement text);
 INSERT INTO reader VALUES

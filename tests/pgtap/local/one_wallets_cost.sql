@@ -14,17 +14,8 @@ BEGIN
   END LOOP;
 END $$;
 
-CREATE FUNCTION test.rows_read_by(call text) RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-  so_far constant text := $q$SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'purse'::regnamespace$q$;
-  before bigint;
-  after bigint;
-BEGIN
-  EXECUTE so_far INTO before;
-  EXECUTE call;
-  EXECUTE so_far INTO after;
-  RETURN after - before;
-END $$;
+CREATE FUNCTION test.rows_read_by(call text) RETURNS bigint LANGUAGE sql RETURN test.rise_in($$
+  SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'purse'::regnamespace$$, call);
 
 CREATE FUNCTION test.cost() RETURNS bigint LANGUAGE sql RETURN test.rows_read_by($$
   SELECT purse.reconcile_wallet('ann');

@@ -25,8 +25,8 @@ patient='-c purse.lock_wait=1h'
 hasty='-c purse.lock_wait=0'
 
 tap_is "the wallet reads right before anything is booked" "$(sql "SELECT balance, held FROM get_wallet('ann')")" "$balance 0"
-read -r status peak < <(call "$patient" "
-  SELECT status, substring(pg_read_file('/proc/self/status') FROM 'VmData:\\s*(\\d+)') FROM purse.require_ok($order)")
+read -r status peak <<<"$(call "$patient" "
+  SELECT status, substring(pg_read_file('/proc/self/status') FROM 'VmData:\\s*(\\d+)') FROM purse.require_ok($order)")"
 tap_is "a call that may wait books it all, and places its order" "$status $(sql "SELECT balance FROM get_wallet('ann')") $(left)" \
   "ok $((balance - 1)) 0"
 tap_ok "in less than 32 MB (peak: $peak kB)" test "$peak" -lt 32768

@@ -25,7 +25,7 @@ SQL
 # check_run WHAT CALLS CALL: compares the last twentieth of the calls with the second.
 check_run() {
   local step=$(($2 / 20)) call="\$\$$3\$\$" early late locks ids
-  { read -r && read -r && read -r early && read -r && read -r late && read -r locks && read -r ids; } < <(
+  { read -r && read -r && read -r early && read -r && read -r late && read -r locks && read -r ids; } <<<"$(
     cluster_psql main -1 -c "SELECT pg_current_xact_id()" \
       -c "SELECT buffers($call, 1, $step)" \
       -c "SELECT buffers($call, $step + 1, 2 * $step)" \
@@ -33,7 +33,7 @@ check_run() {
       -c "SELECT buffers($call, 19 * $step + 1, $2)" \
       -c "SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype <> 'relation'" \
       -c "SELECT count(DISTINCT xmin::text) FROM purse.entry WHERE created_at >= now()"
-  )
+  )"
   tap_note "$1: ${early:-?} buffers for $step early calls, ${late:-?} for $step late ones, ${locks:-?} locks"
   tap_ok "$1: late calls read at most twice the buffers of early ones" test "${late:-1}" -le $((2 * ${early:-0}))
   tap_ok "$1: the transaction holds at most 20 locks besides its tables'" test "${locks:-999}" -le 20

@@ -63,10 +63,10 @@ cost() {
 # check_orders SMALL CIRCUMSTANCE
 check_orders() {
   local few_read few_written few_buffers read written buffers wallet what
-  read -r few_read few_written few_buffers < <(cost few "$1")
+  read -r few_read few_written few_buffers <<<"$(cost few "$1")"
   tap_note "$orders orders among 10 grants: $few_read rows read, $few_written written, $few_buffers buffers"
   for wallet in free used; do
-    read -r read written buffers < <(cost "$wallet" "$1")
+    read -r read written buffers <<<"$(cost "$wallet" "$1")"
     tap_note "among $many $wallet ones: $read rows read, $written written, $buffers buffers"
     what="$2, an order that uses up $1 grants among $many $wallet ones"
     tap_is "$what writes the same rows" "$written" "$few_written"

@@ -6,7 +6,7 @@ renew() { as_app block 2 user=ann order_id="$order_id" used="$1" estimate="$2"; 
 minutes_pass() { sql "SELECT purse.advance_clock('$1 minutes')" >/dev/null; }
 
 sql "SELECT purse.start_sandbox(); SELECT credit_wallet('ann', 100, 'fund')" >/dev/null
-read -r status order_id < <(as_app block 1 user=ann job=j1 estimate=20 fingerprint=f)
+read -r status order_id <<<"$(as_app block 1 user=ann job=j1 estimate=20 fingerprint=f)"
 minutes_pass 4
 tap_is "the hold grows with the job, and a repeat adds nothing" "$status, $(renew 25 20), $(renew 25 20)" "ok, ok 55, ok 55"
 minutes_pass 4

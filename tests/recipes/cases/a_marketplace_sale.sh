@@ -8,7 +8,7 @@ balances() {
 sql "SELECT grant_credit('ann', 400, 'promo', category => 'promo'), purse.open_wallet('jo'), purse.open_wallet('fees')" >/dev/null
 mugs=(buyer=ann seller=jo price=99 fee=7)
 
-read -r status order_id < <(block 1 "${mugs[@]}" items=3 sale=s1 cart='["mug"]')
+read -r status order_id <<<"$(block 1 "${mugs[@]}" items=3 sale=s1 cart='["mug"]')"
 tap_is "the seller and the fee are paid" "$status $(balances)" "ok ann 103, fees 21, jo 276"
 tap_is "a retry finds the same order" "$(block 1 "${mugs[@]}" items=3 sale=s1 cart='["mug"]')" "ok $order_id"
 
@@ -26,7 +26,7 @@ tap_is "a sale that came back whole leaves nothing from promotions" "$(block 3 c
 sql "SELECT grant_credit('bo', 60, 'promo-bo', category => 'promo'), credit_wallet('bo', 500, 'bought'),
   grant_credit('kim', 500, 'promo-kim', category => 'promo')" >/dev/null
 lamps=(buyer=bo seller=kim price=50 fee=5)
-read -r _ order_id < <(block 1 "${lamps[@]}" items=4 sale=s2 cart='["lamp"]')
+read -r _ order_id <<<"$(block 1 "${lamps[@]}" items=4 sale=s2 cart='["lamp"]')"
 tap_is "the payees share the promotion that the buyer spent" "$(block 3 category=promo)" $'kim points 54.00\nfees points 6.00'
 tap_is "and hold it as plain points" "$(sql "SELECT count(*) FROM purse.grants WHERE user_id = 'fees'")" 0
 sql "SELECT transfer_funds('kim', 'bo', 500, 'gift'), place_order('kim', 180, 'spent', 'h'),

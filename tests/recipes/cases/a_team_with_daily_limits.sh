@@ -6,7 +6,7 @@ limit() { as_app block 2 team=acme zone=Asia/Tokyo tag="$1" value="$2" points="$
 # hold MEMBER API_KEY POINTS: sets status and order_id.
 hold() {
   requests=$((requests + 1))
-  read -r status order_id < <(as_app block 3 team=acme request="r$requests" fingerprint=f member="$1" api_key="$2" points="$3")
+  read -r status order_id <<<"$(as_app block 3 team=acme request="r$requests" fingerprint=f member="$1" api_key="$2" points="$3")"
 }
 finish() { sql "SELECT finish_order('acme', $order_id, $1, 'finish-$order_id')" >/dev/null; }
 used() { as_app block 4 team=acme | cut -d ' ' -f 1,3 | xargs; }

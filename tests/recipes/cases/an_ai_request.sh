@@ -5,7 +5,7 @@ sql "SELECT purse.start_sandbox(); SELECT credit_wallet('ann', 100, 'fund')" >/d
 
 # reserve REQUEST ESTIMATE: sets status and order_id.
 reserve() {
-  read -r status order_id < <(block 1 user=ann request="$1" estimate="$2" fingerprint=5d41402a)
+  read -r status order_id <<<"$(block 1 user=ann request="$1" estimate="$2" fingerprint=5d41402a)"
 }
 # bill REQUEST MODEL COST
 bill() {

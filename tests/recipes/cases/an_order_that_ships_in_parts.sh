@@ -2,7 +2,7 @@
 # Blocks: 1 holds, 2 makes the function, 3 charges a parcel.
 
 # checkout USER: sets order_id.
-checkout() { read -r _ order_id < <(as_app block 1 user="$1" order="$1-order" points=900 cart='["lamp"]'); }
+checkout() { read -r _ order_id <<<"$(as_app block 1 user="$1" order="$1-order" points=900 cart='["lamp"]')"; }
 # ship USER PARCEL POINTS
 ship() { as_app block 3 user="$1" order_id="$order_id" parcel="$1-$2" points="$3"; }
 wallet() { sql "SELECT balance, held FROM get_wallet('$1')"; }

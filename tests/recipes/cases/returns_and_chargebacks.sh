@@ -2,7 +2,7 @@
 # Blocks: 1 grants a reward, 2 takes a credit back.
 
 sql "SELECT purse.start_sandbox()" >/dev/null
-read -r status credit_id < <(block 1 user=ann points=100 purchase=shoes)
+read -r status credit_id <<<"$(block 1 user=ann points=100 purchase=shoes)"
 tap_is "the reward cannot be spent yet" "$status $(sql "SELECT available FROM get_wallet('ann')")" "ok 0"
 tap_is "a return in time takes pending points" "$(block 2 user=ann credit_id="$credit_id" points=40 case=r1)" "ok 40 0"
 

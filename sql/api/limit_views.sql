@@ -10,9 +10,10 @@ SELECT id, user_id, CASE jsonb_typeof(details) WHEN 'object' THEN details ELSE '
 FROM purse.entry_by_id;
 COMMENT ON VIEW purse.entry_tags IS 'Internal: the tags and values that a call matches. A limit without a tag has two empty strings.';
 
--- An open hold counts in every window, so it comes after all that was paid.
-CREATE OR REPLACE VIEW purse.limit_use AS
-SELECT u.order_id, l.user_id, l.asset, l.name, u.version, u.paid_at, u.paid, u.refunded, u.held, u.undated
+-- An open hold counts in every window, so it comes after all that was paid. The planner cannot reorder joins across a
+-- set-returning function in a select list, so it never pairs each call with each of the wallet's limits.
+CREATE OR REPLACE VIEW purse.tagged_use AS
+SELECT u.*, (jsonb_each_text(placed.tags)).*
 FROM (SELECT coalesce(e.order_id, e.id) AS order_id, e.user_id, e.asset, e.version, e.created_at AS paid_at, -e.delta AS paid,
              coalesce(o.refunded, 0) AS refunded, 0::bigint AS held, e.kind = 'capture' AND o.purse_paid_at IS NULL AS undated
       FROM purse.entry e LEFT JOIN LATERAL (
@@ -24,9 +25,13 @@ FROM (SELECT coalesce(e.order_id, e.id) AS order_id, e.user_id, e.asset, e.versi
       FROM purse.order_state WHERE state = 'held') u
 JOIN LATERAL (
   SELECT DISTINCT ON (e.user_id) e.tags, e.user_id FROM purse.entry_tags e WHERE e.id = u.order_id AND e.user_id = u.user_id
-) placed ON placed.user_id = u.user_id
-CROSS JOIN jsonb_each_text(placed.tags) t
-JOIN purse.spending_limit l ON l.user_id = u.user_id AND l.asset = u.asset AND l.tag = t.key AND l.value = t.value
+) placed ON placed.user_id = u.user_id;
+COMMENT ON VIEW purse.tagged_use IS 'Internal: each payment and open hold, once for each of its tags.';
+
+CREATE OR REPLACE VIEW purse.limit_use AS
+SELECT u.order_id, l.user_id, l.asset, l.name, u.version, u.paid_at, u.paid, u.refunded, u.held, u.undated
+FROM purse.tagged_use u
+JOIN purse.spending_limit l ON l.user_id = u.user_id AND l.asset = u.asset AND l.tag = u.key AND l.value = u.value
 WHERE u.paid_at >= l.window_start;
 COMMENT ON VIEW purse.limit_use IS 'Internal: what the journal and the open holds say that each limit has counted.';
 

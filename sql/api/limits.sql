@@ -28,13 +28,17 @@ SET enable_seqscan = off SET enable_sort = off SET enable_nestloop = off SET jit
 DECLARE
   who constant text COLLATE "C" := the_user;
   what constant text COLLATE "C" := the_asset;
+  -- While it has no statistics, the planner would read all of the wallet's limits for a list of names, but not for a range.
+  first_name constant text COLLATE "C" := (SELECT min(n COLLATE "C") FROM unnest(names) n);
+  last_name constant text COLLATE "C" := (SELECT max(n COLLATE "C") FROM unnest(names) n);
   since timestamptz;
   older bigint;
   counted record;
 BEGIN
   WITH zeroed AS (
     UPDATE purse.spending_limit l SET spent = 0, held = 0
-    WHERE l.user_id = who AND l.asset = what AND l.name = ANY (names COLLATE "C") RETURNING l.window_start)
+    WHERE l.user_id = who AND l.asset = what AND l.name = ANY (names COLLATE "C") AND l.name BETWEEN first_name AND last_name
+    RETURNING l.window_start)
   SELECT min(z.window_start) INTO since FROM zeroed z;
   -- A wallet's entries are dated in the order of their versions. IS TRUE keeps the planner from entry_time.
   SELECT e.version INTO older FROM purse.entry e
@@ -44,7 +48,8 @@ BEGIN
     SELECT u.name, sum(u.paid - u.refunded) AS spent, sum(u.held) AS held,
            array_agg(u.order_id) FILTER (WHERE u.undated) AS undated_ids, array_agg(u.paid_at) FILTER (WHERE u.undated) AS dates
     FROM purse.limit_use u
-    WHERE u.user_id = who AND u.asset = what AND u.name = ANY (names COLLATE "C") AND u.version > coalesce(older, 0)
+    WHERE u.user_id = who AND u.asset = what AND u.name = ANY (names COLLATE "C") AND u.name BETWEEN first_name AND last_name
+      AND u.version > coalesce(older, 0)
     GROUP BY u.name
   LOOP
     UPDATE purse.spending_limit l SET spent = least(counted.spent, 9223372036854775807), held = counted.held

@@ -72,10 +72,12 @@ END $$;
 COMMENT ON FUNCTION purse.check_sums IS 'Internal: the figures that do not add up.';
 
 -- A figure that does not add up is in a row that is wrong too, which need not be said again.
+-- Only a hash join is sure to match on a whole key. Another may match on the wallet, and compare all its rows in pairs.
 CREATE OR REPLACE FUNCTION purse.check_books(who text, what text)
 RETURNS TABLE (user_id text, asset text, problem text, expected numeric, actual numeric)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
-SET work_mem = '64MB' SET jit = off SET enable_nestloop = off SET plan_cache_mode = force_custom_plan AS $$
+SET work_mem = '64MB' SET jit = off SET enable_nestloop = off SET enable_mergejoin = off
+SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
   RETURN QUERY
   WITH sums AS MATERIALIZED (SELECT * FROM purse.check_sums(who, what))
@@ -101,11 +103,10 @@ COMMENT ON COLUMN purse.problem.problem IS 'What is wrong, and with which order,
 COMMENT ON COLUMN purse.problem.expected IS 'What the figure should be.';
 COMMENT ON COLUMN purse.problem.actual IS 'What it is.';
 
--- For a merge join, the planner would read a whole primary key in the order of its ids.
 CREATE OR REPLACE FUNCTION purse.reconcile_wallet(user_id anycompatible, asset text DEFAULT 'points')
 RETURNS SETOF purse.problem
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-SET enable_seqscan = off SET enable_mergejoin = off SET jit = off AS $$
+SET enable_seqscan = off AS $$
 DECLARE
   who constant text := purse.user_text(user_id);
   what constant text := purse.checked_name(coalesce(asset, 'points'), 'asset');

@@ -2,17 +2,6 @@
 
 CREATE TEMP TABLE expired (row_no bigint) ON COMMIT DROP;
 
--- No view shows a pruned key. An order at a version that cannot be tells of one, and neither moves nor spends anything.
-CREATE FUNCTION pg_temp.has_pruned_import(the_user text) RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-  PERFORM FROM get_wallet(the_user);
-  IF NOT FOUND THEN
-    RETURN false;
-  END IF;
-  RETURN (place_order(the_user, 0, 'import:' || the_user, 'import', expected_version => 9223372036854775807)).status
-         = 'key_conflict';
-END $$;
-
 CREATE FUNCTION pg_temp.book(p pg_temp.planned) RETURNS purse.receipt LANGUAGE plpgsql AS $$
 DECLARE
   details constant jsonb := jsonb_build_object('import', p.terms);
@@ -32,10 +21,7 @@ END $$;
 DO $$
 DECLARE
   total constant bigint := (SELECT count(*) FROM pg_temp.planned WHERE NOT is_booked);
-  adds constant boolean := (SELECT o.adds FROM pg_temp.option o);
-  next record;
   p pg_temp.planned;
-  last_user text;
   status text;
   done bigint := 0;
 BEGIN
@@ -45,18 +31,13 @@ BEGIN
   END IF;
 
   -- Nothing in this order comes from the file's. A wallet's debts come last, so that they draw on its points in spending order.
-  FOR next IN
-    SELECT n AS row, NOT adds AND e.user_id IS NULL AS may_be_pruned
-    FROM pg_temp.planned n LEFT JOIN pg_temp.earlier e ON e.user_id = n.user_id AND e.idem_key = 'import:' || e.user_id
-    WHERE NOT n.is_booked
+  FOR p IN
+    SELECT * FROM pg_temp.planned n WHERE NOT n.is_booked
     ORDER BY n.user_id, n.asset, n.amount < 0, n.starts_at NULLS FIRST, n.category COLLATE "C", n.idem_key
   LOOP
-    p := next.row;
     status := NULL;
-    IF next.may_be_pruned AND p.user_id IS DISTINCT FROM last_user AND pg_temp.has_pruned_import(p.user_id) THEN
-      status := 'key_conflict';
     -- The clock is read for each row, since some expire while a long import runs.
-    ELSIF p.expires_at IS NOT NULL AND p.expires_at <= purse.now() THEN
+    IF p.expires_at IS NOT NULL AND p.expires_at <= purse.now() THEN
       INSERT INTO pg_temp.expired VALUES (p.row_no);
     ELSE
       status := (pg_temp.book(p)).status;
@@ -67,7 +48,6 @@ BEGIN
         ELSE 'the answer was ' || status END);
       CALL pg_temp.refuse_faults();
     END IF;
-    last_user := p.user_id;
     done := done + 1;
     IF done % 10000 = 0 THEN
       RAISE INFO '% of % new rows done', done, total;

@@ -3,7 +3,7 @@
 -- One import at a time, so that each sees all that came before it.
 DO $$ BEGIN PERFORM pg_advisory_xact_lock(x'70750009'::integer, 0); END $$;
 
--- Each query reads one view and no local table, so Citus needs no join across nodes.
+-- These queries read no local table, so Citus needs no join across nodes.
 CREATE TEMP TABLE spent ON COMMIT DROP AS
 SELECT user_id, asset, idem_key, CASE WHEN verb = 'bill_usage' THEN -amount ELSE amount END AS amount
 FROM purse.requests
@@ -14,7 +14,13 @@ CREATE TEMP TABLE noted ON COMMIT DROP AS
 SELECT user_id, idem_key, details -> 'import' AS terms FROM purse.journal
 WHERE idem_key LIKE 'import-row:%' OR idem_key LIKE 'import:%';
 
-ANALYZE pg_temp.listed, pg_temp.spent, pg_temp.noted;
+-- A wallet's version counts its entries, so fewer are left only after a prune.
+CREATE TEMP TABLE pruned ON COMMIT DROP AS
+SELECT DISTINCT w.user_id FROM purse.wallets w
+LEFT JOIN (SELECT user_id, asset, count(*) AS entries FROM purse.journal GROUP BY user_id, asset) AS j USING (user_id, asset)
+WHERE coalesce(j.entries, 0) < w.version;
+
+ANALYZE pg_temp.listed, pg_temp.spent, pg_temp.noted, pg_temp.pruned;
 
 -- terms is NULL for what an earlier release imported, and after purse.redact.
 CREATE TEMP TABLE earlier ON COMMIT DROP AS
@@ -62,5 +68,20 @@ FROM pg_temp.planned p
 JOIN (SELECT DISTINCT ON (user_id) * FROM pg_temp.earlier WHERE row_no IS NULL ORDER BY user_id, idem_key) AS gone
   ON gone.user_id = p.user_id
 WHERE NOT p.is_booked AND NOT (SELECT adds FROM pg_temp.option);
+
+INSERT INTO pg_temp.fault
+SELECT p.row_no, format('this id was already imported for the user %s, so this may be that row with a change; if it comes on '
+                        'top, give --add', to_json(gone.user_id))
+FROM pg_temp.planned p
+JOIN (SELECT n.terms ->> 'id' AS id, min(n.user_id) AS user_id FROM pg_temp.noted n
+      WHERE NOT EXISTS (SELECT FROM pg_temp.listed l WHERE l.idem_key = n.idem_key) GROUP BY 1) AS gone
+  ON gone.id = p.terms ->> 'id' AND gone.user_id <> p.user_id
+WHERE NOT p.is_booked AND p.amount <> 0 AND NOT (SELECT adds FROM pg_temp.option);
+
+INSERT INTO pg_temp.fault
+SELECT p.row_no, 'this user''s entries have been pruned, so this row may have been imported before; if it is new, give --add'
+FROM pg_temp.planned p JOIN pg_temp.pruned USING (user_id)
+WHERE NOT p.is_booked AND p.amount <> 0 AND (p.expires_at <= (SELECT purse.now())) IS NOT TRUE
+  AND NOT (SELECT adds FROM pg_temp.option);
 
 CALL pg_temp.refuse_faults();

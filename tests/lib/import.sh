@@ -102,13 +102,22 @@ time_passes_between_two_runs() {
   empty_books
   ask "SELECT credit_wallet('ann', 5, 'import:ann'), credit_wallet('cy', 1, 'top-up')" >/dev/null
   import_text 'user_id,balance,id\nbob,7,b1\n' >/dev/null
-  ask "SELECT purse.advance_clock('100 days')" >/dev/null
+  tap_like "an id that has moved to another user is refused" "$(import_text 'user_id,balance,id\nbo,7,b1\n')" \
+    'row 2 .*already imported for the user "bob".*exit 1$'
+  file='user_id,balance,expires_at\ndee,4,2999-01-01\n'
+  import_text "$file" >/dev/null
+  ask "SELECT place_order('dee', 4, 'lunch', 'h'), purse.advance_clock('100 days')" >/dev/null
   ask "CALL purse.prune(purse.now() - interval '90 days')"
   tap_like "a pruned row is refused" "$(import_text 'user_id,balance,id\nbob,7,b1\n')" 'row 2 .*pruned.*exit 1$'
   tap_like "so is one that 0.2.0 imported without its id" "$(import_text 'user_id,balance,id\nann,5,a1\n')" 'row 2 .*pruned.*exit 1$'
-  import_text 'user_id,balance,id\ncy,2,c1\n' >/dev/null
-  tap_is "a wallet that was never imported takes its row, and no order" "$(wallets) $(ask "SELECT count(*) FROM purse.orders")" \
-    'ann=5|bob=7|cy=3 0'
+  tap_like "so is one whose key has changed" "$(import_text "$file" --time-zone Asia/Tokyo)" 'row 2 .*pruned.*exit 1$'
+  tap_like "so is one under another id" "$(import_text 'user_id,balance,id\nbob,7,b2\n')" 'row 2 .*pruned.*exit 1$'
+  tap_like "a pruned key is refused even with --add" "$(import_text 'user_id,balance,id\nbob,7,b1\n' --add)" 'row 2 .*pruned.*exit 1$'
+  import_text 'user_id,balance,id\ncy,2,c1\n' --add >/dev/null
+  tap_is "with --add, a pruned wallet takes a new row" "$(wallets)" 'ann=5|bob=7|cy=3|dee=0'
+
+  ask "SELECT grant_credit('eve', 1, 'gift', expires_at => purse.now() + '1 day'), purse.advance_clock('2 days')" >/dev/null
+  tap_like "an expiry that is not yet booked is not taken for a prune" "$(import_text 'user_id,balance\neve,2\n')" '^1 credited'
 }
 
 # 0.2.0 read only user_id and balance, and made these calls.

@@ -20,7 +20,8 @@ jobs:
           SELECT verb, status::text, coalesce(calls, 0) AS calls, coalesce(replays, 0) AS replays
           FROM unnest('{place_order, place_orders, credit_wallet, refund_order, hold_order, capture_order,
                         void_order, transfer_funds, grant_credit, revoke_credit, finish_order, pay_order,
-                        refund_payment, lock_wallet, acquire_lease}'::text[]) AS verb
+                        refund_payment, renew_hold, bill_usage, redate_credit, redate_category, set_allowance,
+                        adjust_wallet, lock_wallet, acquire_lease}'::text[]) AS verb
           CROSS JOIN unnest('{ok, busy}'::purse.status[]) AS status
           FULL JOIN (SELECT * FROM purse.stats WHERE EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_purse')) AS stats
             USING (verb, status)

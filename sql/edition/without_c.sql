@@ -16,7 +16,7 @@ COMMENT ON FUNCTION purse.local_stats IS 'Internal: makes purse.stats raise an e
 
 CREATE OR REPLACE FUNCTION purse.local_fast_paths(OUT path text, OUT outcome text, OUT times bigint)
 RETURNS SETOF record LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  SELECT (NULL::purse.fast_paths).* FROM purse.require_extension('purse.stats')
+  SELECT (NULL::purse.fast_paths).* FROM purse.require_extension('purse.fast_paths')
 $$;
 COMMENT ON FUNCTION purse.local_fast_paths IS 'Internal: makes purse.fast_paths raise an error.';
 

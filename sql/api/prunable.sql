@@ -3,7 +3,8 @@
 --   orders       orders that are not held, owe nothing and were not captured since the cut, and entries that nothing
 --                refers to
 --   sequels      the renewals, captures, releases and refunds of orders that are gone
---   credits      credits that have no points left, and that no remaining order, debt or allowance needs
+--   credits      credits that have no points left, that no entry after the cut names, and that no remaining order,
+--                debt or allowance needs
 --   remainders   expiries, revocations and outgoing transfers, unless what remains needs them
 --   records      the rows of purse.credit_record that nothing names any more
 --
@@ -71,7 +72,10 @@ BEGIN
                      FROM purse.debt d
                      UNION ALL
                      SELECT o.user_id, unnest(o.credit_ids) FROM purse.entry o
-                     WHERE o.kind IN ('order', 'hold', 'hold_renewal', 'capture', 'payment')) used
+                     WHERE o.kind IN ('order', 'hold', 'hold_renewal', 'capture', 'payment')
+                     UNION ALL
+                     SELECT y.user_id, unnest(y.credit_ids || y.purse_repaid_ids) FROM purse.entry y
+                     WHERE y.created_at >= before) used
         WHERE used.user_id = e.user_id AND used.id = e.id);
 
   WHEN 'remainders' THEN

@@ -15,6 +15,8 @@ CALL given($$
   SELECT grant_credit('drawn', 100, 'drawn', category => 'promo', expires_at => in_days(1));
   SELECT hold_order('drawn', 60, 'drawn-hold', 'h', '90 days');
   SELECT grant_credit('named', 100, 'named', category => 'gift', expires_at => in_days(15));
+  SELECT grant_credit('given', 100, 'given');
+  SELECT set_allowance('ended', 'plan', 100, 'ended', every => '6 days', ends_at => in_days(15));
   SELECT credit_wallet('lapsed', 100, 'lapsed');
   SELECT hold_order('lapsed', 10, key, 'h', '1 day') FROM unnest('{finished-late, never-finished}'::text[]) AS key;
 
@@ -25,11 +27,13 @@ CALL given($$
   SELECT purse.advance_clock('10 days')$$);
 CALL purse.maintain();
 SELECT purse.now() AS cut, id_of('spent') AS spent, id_of('plain') AS plain, id_of('named') AS named,
+       id_of('given') AS given, id_of('ended') AS ended,
        id_of('never-finished') AS never_finished, id_of('payment') AS payment \gset
 CALL given($$
   SELECT purse.advance_clock('10 days');
   SELECT capture_order('drawn', id_of('drawn-hold'), 'drawn-capture');
   SELECT finish_order('lapsed', id_of('finished-late'), 15, 'finish');
+  SELECT transfer_funds('given', 'seller', 100, 'giving');
   SELECT refund_payment('payer', id_of('payment'), ARRAY['seller'], '{4}', 'late-return');
   SELECT purse.advance_clock('80 days')$$);
 CALL purse.maintain();
@@ -53,8 +57,11 @@ SELECT is(keys_of('drawn'), 'drawn drawn-capture drawn-hold', 'so does one that 
 SELECT is((revoke_credit('drawn', id_of('drawn'), 100, 'returned', claw_back => true)).amount, 60::bigint,
           'and remembers what expired of it');
 SELECT is(status(revoke_credit(who, id, 1, 'revoke-' || who, claw_back => true)), 'unknown_credit', what || ' is unknown')
-FROM (VALUES ('spent', :spent, 'a grant that pruned orders used up'), ('plain', :plain, 'a plain credit'),
-             ('named', :named, 'a grant that only its expiry names')) AS pruned (who, id, what);
+FROM (VALUES ('spent', :spent, 'a grant that pruned orders used up'), ('plain', :plain, 'a plain credit')) AS pruned (who, id, what);
+SELECT is(r.status || ' ' || r.amount, 'ok ' || taken, what || ' after the cut can still be revoked')
+FROM (VALUES ('named', :named, 0, 'a grant that expired'), ('given', :given, 100, 'one that was given away'),
+             ('ended', :ended, 0, 'an ended allowance that granted')) AS kept (who, id, taken, what),
+     revoke_credit(who, kept.id, 100, 'revoke-' || who, claw_back => true) r;
 SELECT is_empty($$SELECT * FROM purse.grants WHERE user_id = 'spent'$$, 'a pruned grant is no longer listed');
 
 SELECT is(order_state('finished-late'), 'paid 15 refunded=0', 'a lapsed hold that was finished after the cut stays');

@@ -3,8 +3,8 @@
 --   orders       orders that are not held, owe nothing and were not captured since the cut, and entries that nothing
 --                refers to
 --   sequels      the renewals, captures, releases and refunds of orders that are gone
---   credits      credits that have no points left, that no entry after the cut names, and that no remaining order,
---                debt or allowance needs
+--   credits      credits that have no points left, and that no remaining entry, debt or allowance needs. The verbs
+--                find a grant by this entry, so it stays while purse.grants may show one
 --   remainders   expiries, revocations and outgoing transfers, unless what remains needs them
 --   records      the rows of purse.credit_record that nothing names any more
 --
@@ -26,6 +26,11 @@ CREATE OR REPLACE VIEW purse.counted_since AS
 SELECT user_id, asset, min(window_start) AS since FROM purse.spending_limit
 WHERE window_end > (SELECT now FROM purse.clock) GROUP BY user_id, asset;
 COMMENT ON VIEW purse.counted_since IS 'Internal: from when a wallet''s limits count what it has spent.';
+
+CREATE OR REPLACE VIEW purse.last_period_grant AS
+SELECT r.user_id, r.id, r.serial, a.running_until FROM purse.credit_record r
+JOIN purse.allowance a ON a.user_id = r.user_id AND a.asset = r.asset AND a.name = r.purse_allowance AND a.period_start <= r.starts_at;
+COMMENT ON VIEW purse.last_period_grant IS 'Internal: what each allowance has granted in its last period, on any terms.';
 
 CREATE OR REPLACE FUNCTION purse.prunable(stage text, before timestamptz)
 RETURNS TABLE (id bigint, user_id text, asset text, lapsed boolean)
@@ -67,15 +72,16 @@ BEGIN
                      UNION ALL
                      SELECT a.user_id, a.credit_id FROM purse.allowance a WHERE a.renews_at IS NOT NULL
                      UNION ALL
+                     SELECT g.user_id, g.id FROM purse.last_period_grant g WHERE g.running_until > before
+                     UNION ALL
                      SELECT d.user_id, unnest(CASE WHEN d.owed > 0 THEN d.credit_ids || d.owner_id
                                                    ELSE array_remove(d.credit_ids, d.owner_id) END)
                      FROM purse.debt d
                      UNION ALL
-                     SELECT o.user_id, unnest(o.credit_ids) FROM purse.entry o
-                     WHERE o.kind IN ('order', 'hold', 'hold_renewal', 'capture', 'payment')
-                     UNION ALL
-                     SELECT y.user_id, unnest(y.credit_ids || y.purse_repaid_ids) FROM purse.entry y
-                     WHERE y.created_at >= before) used
+                     SELECT o.user_id, unnest(o.credit_ids || o.purse_repaid_ids || CASE o.kind WHEN 'expiry' THEN o.source_id END)
+                     FROM purse.entry o LEFT JOIN purse.event v ON v.user_id = o.user_id AND v.entry_id = o.id
+                     WHERE o.created_at >= before OR v.entry_id IS NOT NULL OR o.kind = ANY (sequels)
+                        OR o.kind IN ('order', 'hold', 'payment', 'transfer_out')) used
         WHERE used.user_id = e.user_id AND used.id = e.id);
 
   WHEN 'remainders' THEN
@@ -128,10 +134,8 @@ BEGIN
   SELECT r.id, r.user_id, r.asset, r.serial FROM purse.credit_record r
   WHERE (r.purse_allowance IS NULL OR r.starts_at < before)
     AND NOT EXISTS (SELECT FROM purse.entry e WHERE e.user_id = r.user_id AND e.id = r.id AND r.purse_allowance IS NULL)
-    AND NOT EXISTS (
-      SELECT FROM purse.allowance a
-      WHERE a.user_id = r.user_id AND a.asset = r.asset AND a.name = r.purse_allowance
-        AND a.period_start <= r.starts_at AND a.running_until > before)
+    AND NOT EXISTS (SELECT FROM purse.last_period_grant g
+                    WHERE g.user_id = r.user_id AND g.id = r.id AND g.serial = r.serial AND g.running_until > before)
     AND NOT EXISTS (
       SELECT FROM (SELECT unnest(e.credit_ids) AS id, e.user_id, unnest(e.purse_serials) AS serial FROM purse.entry e
                    WHERE e.credit_ids IS NOT NULL

@@ -66,7 +66,8 @@ SELECT is(keys_of('dated') || ': ' || history('dated'),
           'drawn-on draws-on first-left second-left: credit 10, credit 10, credit 10, order -10',
           'a dated credit stays if it has points left or a kept order drew on it');
 SELECT is(history('taker'), 'transfer_in 3', 'so does a transfer that brought dated points');
-SELECT is(keys_of('giver'), 'gift-with-note', 'its other side stays only for the sake of its details');
+SELECT is(keys_of('giver'), 'gift-with-note giver-dated',
+          'its other side stays only for the sake of its details, with the credit that it drew on');
 CALL given($$SELECT purse.redact('giver')$$);
 SELECT is(rows_of($$SELECT details IS NULL FROM purse.journal WHERE user_id = 'friend'$$), '{(t)}', 'which redact still reaches');
 SELECT is(keys_of('mailed'), 'unread unread-refund', 'an unacknowledged order stays, with its refunds');
@@ -109,6 +110,8 @@ CALL given($$UPDATE purse.wallet SET balance = balance + 1 WHERE user_id = 'busy
 CALL given($$SELECT purse.unsubscribe('mail')$$);
 CALL given($$SELECT purse.advance_clock('1000 days')$$);
 CALL purse.maintain();
+CALL purse.prune(in_days(-90));
+SELECT is(keys_of('giver'), 'giver-dated', 'a credit outlasts by one prune the transfer that drew on it');
 CALL purse.prune(in_days(-90));
 SELECT is(keys_of('busy'), 'busy-late fresh', 'a wallet that does not reconcile is passed over');
 SELECT is_empty($$SELECT * FROM purse.journal WHERE user_id <> 'busy'$$, 'all else goes once nothing needs it');

@@ -17,6 +17,11 @@ CALL given($$
   SELECT grant_credit('named', 100, 'named', category => 'gift', expires_at => in_days(15));
   SELECT grant_credit('given', 100, 'given');
   SELECT set_allowance('ended', 'plan', 100, 'ended', every => '6 days', ends_at => in_days(15));
+  SELECT set_allowance(who, 'plan', 100, who, every => '1 year'), place_order(who, 100, who || '-order', 'h')
+  FROM unnest('{cancelled, upgraded}'::text[]) AS who;
+  SELECT set_allowance('cancelled', 'plan', 0, 'cancel'), set_allowance('upgraded', 'plan', 200, 'upgrade', every => '1 year');
+  SELECT grant_credit('noted', 100, 'noted'), purse.open_wallet('friend');
+  SELECT transfer_funds('noted', 'friend', 100, 'note', details => '{"note": "a gift"}');
   SELECT credit_wallet('lapsed', 100, 'lapsed');
   SELECT hold_order('lapsed', 10, key, 'h', '1 day') FROM unnest('{finished-late, never-finished}'::text[]) AS key;
 
@@ -27,7 +32,8 @@ CALL given($$
   SELECT purse.advance_clock('10 days')$$);
 CALL purse.maintain();
 SELECT purse.now() AS cut, id_of('spent') AS spent, id_of('plain') AS plain, id_of('named') AS named,
-       id_of('given') AS given, id_of('ended') AS ended,
+       id_of('given') AS given, id_of('ended') AS ended, id_of('cancelled') AS cancelled,
+       id_of('upgraded') AS upgraded, id_of('noted') AS noted,
        id_of('never-finished') AS never_finished, id_of('payment') AS payment \gset
 CALL given($$
   SELECT purse.advance_clock('10 days');
@@ -58,9 +64,13 @@ SELECT is((revoke_credit('drawn', id_of('drawn'), 100, 'returned', claw_back => 
           'and remembers what expired of it');
 SELECT is(status(revoke_credit(who, id, 1, 'revoke-' || who, claw_back => true)), 'unknown_credit', what || ' is unknown')
 FROM (VALUES ('spent', :spent, 'a grant that pruned orders used up'), ('plain', :plain, 'a plain credit')) AS pruned (who, id, what);
-SELECT is(r.status || ' ' || r.amount, 'ok ' || taken, what || ' after the cut can still be revoked')
-FROM (VALUES ('named', :named, 0, 'a grant that expired'), ('given', :given, 100, 'one that was given away'),
-             ('ended', :ended, 0, 'an ended allowance that granted')) AS kept (who, id, taken, what),
+SELECT is(r.status || ' ' || r.amount, 'ok ' || taken, what || ' can still be revoked')
+FROM (VALUES ('named', :named, 0, 'a grant that expired after the cut'),
+             ('given', :given, 100, 'one that was given away after it'),
+             ('noted', :noted, 100, 'one that a kept transfer gave away'),
+             ('ended', :ended, 0, 'an ended allowance that granted after the cut'),
+             ('cancelled', :cancelled, 100, 'the running period of a cancelled plan'),
+             ('upgraded', :upgraded, 100, 'that of an upgraded one')) AS kept (who, id, taken, what),
      revoke_credit(who, kept.id, 100, 'revoke-' || who, claw_back => true) r;
 SELECT is_empty($$SELECT * FROM purse.grants WHERE user_id = 'spent'$$, 'a pruned grant is no longer listed');
 

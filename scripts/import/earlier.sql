@@ -11,7 +11,7 @@ WHERE (idem_key LIKE 'import-row:%' OR idem_key LIKE 'import:%' AND idem_key = '
   AND status::text = 'ok' AND verb IN ('credit_wallet', 'grant_credit', 'bill_usage');
 
 CREATE TEMP TABLE noted ON COMMIT DROP AS
-SELECT user_id, idem_key, details -> 'import' AS terms FROM purse.journal
+SELECT user_id, asset, idem_key, details -> 'import' AS terms FROM purse.journal
 WHERE idem_key LIKE 'import-row:%' OR idem_key LIKE 'import:%';
 
 -- A wallet's version counts its entries, so fewer are left only after a prune.
@@ -69,19 +69,17 @@ JOIN (SELECT DISTINCT ON (user_id) * FROM pg_temp.earlier WHERE row_no IS NULL O
   ON gone.user_id = p.user_id
 WHERE NOT p.is_booked AND NOT (SELECT adds FROM pg_temp.option);
 
+-- A row that has moved to another user has a new key too, and a prune may have taken the old row.
 INSERT INTO pg_temp.fault
-SELECT p.row_no, format('this id was already imported for the user %s, so this may be that row with a change; if it comes on '
-                        'top, give --add', to_json(gone.user_id))
+SELECT p.row_no, coalesce('this id was already imported for the user ' || to_json(gone.user_id)::text,
+                          'this user''s entries have been pruned')
+                 || ', so this may be an imported row with a change; if it comes on top, give --add'
 FROM pg_temp.planned p
-JOIN (SELECT n.terms ->> 'id' AS id, min(n.user_id) AS user_id FROM pg_temp.noted n
-      WHERE NOT EXISTS (SELECT FROM pg_temp.listed l WHERE l.idem_key = n.idem_key) GROUP BY 1) AS gone
-  ON gone.id = p.terms ->> 'id' AND gone.user_id <> p.user_id
-WHERE NOT p.is_booked AND p.amount <> 0 AND NOT (SELECT adds FROM pg_temp.option);
-
-INSERT INTO pg_temp.fault
-SELECT p.row_no, 'this user''s entries have been pruned, so this row may have been imported before; if it is new, give --add'
-FROM pg_temp.planned p JOIN pg_temp.pruned USING (user_id)
-WHERE NOT p.is_booked AND p.amount <> 0 AND (p.expires_at <= (SELECT purse.now())) IS NOT TRUE
-  AND NOT (SELECT adds FROM pg_temp.option);
+LEFT JOIN (SELECT n.asset, n.terms ->> 'id' AS id, min(n.user_id) AS user_id FROM pg_temp.noted n
+           WHERE NOT EXISTS (SELECT FROM pg_temp.listed l WHERE l.idem_key = n.idem_key) GROUP BY 1, 2) AS gone
+  ON gone.asset = p.asset AND gone.id = p.terms ->> 'id' AND gone.user_id <> p.user_id
+LEFT JOIN pg_temp.pruned ON pruned.user_id = p.user_id
+WHERE coalesce(gone.user_id, pruned.user_id) IS NOT NULL AND NOT (SELECT adds FROM pg_temp.option)
+  AND NOT p.is_booked AND p.amount <> 0 AND (p.expires_at <= (SELECT purse.now())) IS NOT TRUE;
 
 CALL pg_temp.refuse_faults();

@@ -104,6 +104,8 @@ time_passes_between_two_runs() {
   import_text 'user_id,balance,id\nbob,7,b1\n' >/dev/null
   tap_like "an id that has moved to another user is refused" "$(import_text 'user_id,balance,id\nbo,7,b1\n')" \
     'row 2 .*already imported for the user "bob".*exit 1$'
+  tap_like "but not in another asset, or once it has expired" \
+    "$(import_text 'user_id,balance,id,asset,expires_at\nbo,7,b1,EUR,\nbo,7,b1,,2001-01-01\n' --dry-run)" 'EUR: 1 .*1 expired'
   file='user_id,balance,expires_at\ndee,4,2999-01-01\n'
   import_text "$file" >/dev/null
   ask "SELECT place_order('dee', 4, 'lunch', 'h'), purse.advance_clock('100 days')" >/dev/null

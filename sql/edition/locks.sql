@@ -56,6 +56,7 @@ DECLARE
   callers constant interval := nullif(lock_timeout::interval, '0');
   began constant timestamptz := clock_timestamp();
   is_there constant boolean := EXISTS (SELECT FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset);
+  awaits_row boolean;
   callers_is_shorter boolean;
   opened boolean;
   locked purse.wallet;
@@ -67,27 +68,32 @@ BEGIN
     RETURN ROW(NULL, NULL, 10)::purse.awaited;
   END IF;
 
-  BEGIN
-    callers_is_shorter := purse.limit_wait(deadline, callers);
-    IF NOT is_there THEN
-      INSERT INTO purse.wallet (user_id, asset) VALUES (the_user, the_asset) ON CONFLICT ON CONSTRAINT wallet_pkey DO NOTHING
-      RETURNING * INTO locked;
-      opened := FOUND;
-    ELSIF purse.may_keep_another() THEN
-      PERFORM pg_advisory_xact_lock(x'70750004'::integer, purse.queue_of(the_user, the_asset));
-    END IF;
-    IF opened IS NOT TRUE THEN
-      PERFORM purse.may_skip_queue(purse.queue_of(the_user, the_asset));  -- lists it, if the row is new since the first try
+  -- A wait needs a subtransaction. A row that is locked in one and updated outside it gets a multixact, and on a busy
+  -- wallet those slow every look-up. So once the call's turn has come, it waits again only if the row is not free.
+  FOREACH awaits_row IN ARRAY '{false, true}'::boolean[] LOOP
+    BEGIN
       callers_is_shorter := purse.limit_wait(deadline, callers);
-      SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE;
-    END IF;
-    lock_timeout := set_config('lock_timeout', lock_timeout, true);  -- far cheaper than PERFORM
-  EXCEPTION WHEN lock_not_available THEN
-    IF callers_is_shorter THEN
-      RAISE;
-    END IF;
-    RETURN ROW(NULL, NULL, least(greatest(100 * extract(epoch FROM clock_timestamp() - began), 10), 1000))::purse.awaited;
-  END;
+      IF awaits_row THEN
+        SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE;
+      ELSIF NOT is_there THEN
+        INSERT INTO purse.wallet (user_id, asset) VALUES (the_user, the_asset) ON CONFLICT ON CONSTRAINT wallet_pkey DO NOTHING
+        RETURNING * INTO locked;
+        opened := FOUND;
+      ELSIF purse.may_keep_another() THEN
+        PERFORM pg_advisory_xact_lock(x'70750004'::integer, purse.queue_of(the_user, the_asset));
+      END IF;
+      lock_timeout := set_config('lock_timeout', lock_timeout, true);  -- far cheaper than PERFORM
+    EXCEPTION WHEN lock_not_available THEN
+      IF callers_is_shorter THEN
+        RAISE;
+      END IF;
+      RETURN ROW(NULL, NULL, least(greatest(100 * extract(epoch FROM clock_timestamp() - began), 10), 1000))::purse.awaited;
+    END;
+    EXIT WHEN opened OR awaits_row;
+    PERFORM purse.may_skip_queue(purse.queue_of(the_user, the_asset));  -- lists it, if the row is new since the first try
+    SELECT * INTO locked FROM purse.wallet w WHERE w.user_id = the_user AND w.asset = the_asset FOR NO KEY UPDATE SKIP LOCKED;
+    EXIT WHEN FOUND;
+  END LOOP;
   RETURN CASE WHEN opened THEN ROW(locked, true, NULL)::purse.awaited
               WHEN purse.note_contention(purse.queue_of(the_user, the_asset),
                                          (1e6 * date_part('epoch', clock_timestamp() - began))::bigint, is_stale => false) <> ''

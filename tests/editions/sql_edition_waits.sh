@@ -36,6 +36,21 @@ tap_is "the waiter is next" "$(session_result waiter)" "ok|98"
 tap_is "a call that did not wait keeps no advisory lock" "$(sql BEGIN "SELECT FROM place_order(1, 1, 'quiet', 'h')" \
   "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'")" 0
 
+multixacts() { sql "SELECT mxid_age('1')"; }
+sql "DELETE FROM gate"
+session_start keeper main "BEGIN; SELECT FROM lock_wallet(2); $at_gate; COMMIT"
+session_waits_on keeper main PgSleep
+event=transactionid
+for n in 1 2 3 4; do
+  session_start "queued$n" main "SELECT status FROM place_order(2, 1, 'queued$n', 'h')"
+  session_waits_on "queued$n" main "$event"
+  event=advisory
+done
+before=$(multixacts)
+sql "INSERT INTO gate VALUES (true)"
+tap_is "a queue of orders is served" "$(for n in 1 2 3 4; do session_result "queued$n"; done | xargs)" "ok ok ok ok"
+tap_is "and only its first makes a multixact" $(($(multixacts) - before)) 1
+
 # functions_after STATEMENT: the PL/pgSQL functions that an order calls after it, in a session that has placed some.
 functions_after() {
   sql "SELECT FROM generate_series(1, 3) n, place_order(2, n, gen_random_uuid()::text, 'h')" "$1" \

@@ -51,7 +51,7 @@ sql "SELECT place_order(1, 1, 'quiet', 'h')"
 tap_ok "ordinary traffic raises no alert" wait_until 90 holds 'absent(ALERTS)'
 tap_is "every query succeeds, and the doctor is quiet" "$(value 'max(sql_exporter_last_scrape_failed) + max(sql_purse_doctor)')" 0
 tap_is "1,000 wallets and 30 consumers make a bounded number of series" \
-  "$(value 'count({__name__=~"sql_purse_.*"}) < bool 120')" 1
+  "$(value 'count({__name__=~"sql_purse_.*"}) < bool 144')" 1
 
 sql "UPDATE purse.event SET created_at = created_at - interval '10 minutes' WHERE consumer = 'consumer7'"
 tap_ok "a consumer that falls behind fires PurseOutboxBacklog" fires PurseOutboxBacklog

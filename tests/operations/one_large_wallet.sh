@@ -4,6 +4,8 @@
 set -uo pipefail
 # shellcheck source=tests/lib/contract.sh
 source "$(dirname "$0")/../lib/contract.sh"
+# shellcheck source=tests/lib/plans.sh
+source "$PURSE_ROOT/tests/lib/plans.sh"
 
 each=400
 cluster_create main "autovacuum = off" || exit
@@ -24,9 +26,7 @@ SQL
 # check WHAT STATEMENT MOST: no node of any plan that the statement runs discards more rows than that.
 check() {
   local plans discarded
-  plans=$(cluster_psql main -c "LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0; SET auto_explain.log_level = notice;
-    SET auto_explain.log_nested_statements = on; SET auto_explain.log_analyze = on; SET auto_explain.log_timing = off" \
-    -c "$2" 2>&1) || plans=
+  plans=$(plans_of "$2") || plans=
   # A plan gives the mean for each of a node's loops.
   discarded=$(awk '/ loops=/ { loops = $NF; gsub(/[^0-9]/, "", loops) } /Rows Removed by/ { print $NF * loops }' <<<"$plans" |
     sort -n | tail -n 1)

@@ -3,6 +3,7 @@
 set -euo pipefail
 source scripts/lib/cluster.sh
 source tests/lib/tap.sh
+source tests/lib/plans.sh
 
 cluster_create main
 quietly cluster_psql main <<'SQL'
@@ -13,9 +14,7 @@ SQL
 
 # rows_handled SQL: the most rows that any step of any plan under this statement gave or threw away.
 rows_handled() {
-  cluster_psql main -c "LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0; SET auto_explain.log_level = notice;
-    SET auto_explain.log_nested_statements = on; SET auto_explain.log_analyze = on; SET auto_explain.log_timing = off" \
-    -c "$1" 2>&1 | awk -F '[ =)]+' '
+  plans_of "$1" | awk -F '[ =)]+' '
       /actual rows=/ { loops = $(NF - 1); rows = $(NF - 3) * loops }
       /Rows Removed by/ { rows = $NF * loops }
       rows > most { most = rows }

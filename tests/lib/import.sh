@@ -116,7 +116,8 @@ time_passes_between_two_runs() {
   tap_like "so is one under another id" "$(import_text 'user_id,balance,id\nbob,7,b2\n')" 'row 2 .*pruned.*exit 1$'
   tap_like "a pruned key is refused even with --add" "$(import_text 'user_id,balance,id\nbob,7,b1\n' --add)" 'row 2 .*pruned.*exit 1$'
   import_text 'user_id,balance,id\ncy,2,c1\n' --add >/dev/null
-  tap_is "with --add, a pruned wallet takes a new row" "$(wallets)" 'ann=5|bob=7|cy=3|dee=0'
+  tap_is "with --add, a pruned wallet takes a new row, and no order" "$(wallets) $(ask "SELECT count(*) FROM purse.orders")" \
+    'ann=5|bob=7|cy=3|dee=0 0'
 
   ask "SELECT grant_credit('eve', 1, 'gift', expires_at => purse.now() + '1 day'), purse.advance_clock('2 days')" >/dev/null
   tap_like "an expiry that is not yet booked is not taken for a prune" "$(import_text 'user_id,balance\neve,2\n')" '^1 credited'
